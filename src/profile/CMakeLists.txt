@@ -1,0 +1,2 @@
+add_library(callscope_profile STATIC string_table.cc)
+target_link_libraries(callscope_profile PUBLIC callscope_support absl::flat_hash_map)
