@@ -15,6 +15,11 @@ option(CALLSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${CALLSCOPE_WERROR}>:-Werror>)
 include_directories(src)
 
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
@@ -22,3 +27,9 @@ find_package(absl REQUIRED)
 
 add_subdirectory(src/support)
 add_subdirectory(src/profile)
+
+option(CALLSCOPE_TESTS "Build the unit tests" ON)
+if(CALLSCOPE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,40 @@
+# The front door. Each target first installs the packages that it lacks, on Debian and Ubuntu.
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+# The system's interpreter, because it is the one that sees the system's packages.
+PYTHON ?= /usr/bin/python3
+
+configure = cmake -S . -B build -G Ninja --log-level=WARNING -DCALLSCOPE_TESTS=$(1) $(CMAKE_FLAGS)
+compile = cmake --build build --parallel $(JOBS)
+
+.PHONY: all demo test lint bench clean
+.NOTPARALLEL:
+
+all:
+	@scripts/install-packages build
+	$(call configure,OFF)
+	$(compile)
+
+demo: all
+	@scripts/install-packages demo
+	build/callscope count -o build/demo.prof -- $(PYTHON) examples/word_frequencies.py
+	build/callscope report build/demo.prof
+
+test:
+	@scripts/install-packages build test
+	$(call configure,ON)
+	$(compile)
+	ctest --test-dir build --parallel $(JOBS) --output-on-failure --progress
+	$(PYTHON) -m pytest --numprocesses $(JOBS) $(PYTEST_FLAGS)
+
+lint:
+	@scripts/install-packages build test lint
+	$(call configure,ON)
+	JOBS=$(JOBS) PYTHON=$(PYTHON) scripts/lint
+
+bench: all
+	@scripts/install-packages bench
+	$(PYTHON) -m bench $(BENCH_FLAGS)
+
+clean:
+	rm -rf build
