@@ -1,2 +1,16 @@
-add_library(callscope_support INTERFACE)
-target_link_libraries(callscope_support INTERFACE fmt::fmt)
+# Every shared library adds to the start-up time of each run. Abseil's CMake package offers only
+# the shared ones, so point its targets at the archives beside them.
+get_directory_property(imported_targets DIRECTORY ${PROJECT_SOURCE_DIR} IMPORTED_TARGETS)
+list(FILTER imported_targets INCLUDE REGEX "^absl::")
+foreach(target IN LISTS imported_targets)
+  get_target_property(shared ${target} IMPORTED_LOCATION_NONE)
+  string(REGEX REPLACE "\\.so[.0-9]*$" ".a" archive "${shared}")
+  if(EXISTS "${archive}")
+    set_target_properties(${target} PROPERTIES IMPORTED_LOCATION_NONE "${archive}")
+  endif()
+endforeach()
+
+add_library(callscope_support STATIC
+  error.cc input_file.cc messages.cc output_file.cc output_name.cc terminal.cc text.cc write_all.cc)
+# libfmt.so would bring libstdc++.so with it.
+target_link_libraries(callscope_support PUBLIC fmt::fmt-header-only)

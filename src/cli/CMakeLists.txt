@@ -1,0 +1,15 @@
+add_executable(callscope main.cc option_parser.cc option_parser_cli11.cc)
+set_target_properties(callscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_source_files_properties(main.cc PROPERTIES
+  COMPILE_DEFINITIONS CALLSCOPE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(callscope PRIVATE callscope_support)
+# Loading shared libraries is most of the cost of profiling a short program.
+target_link_options(callscope PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed)
+
+# Adds NAME_command.cc, with the libraries that it needs.
+function(callscope_command name)
+  target_sources(callscope PRIVATE ${name}_command.cc)
+  target_link_libraries(callscope PRIVATE ${ARGN})
+endfunction()
+
+# In the order of `callscope --help`.
