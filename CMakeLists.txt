@@ -27,6 +27,7 @@ find_package(absl REQUIRED)
 
 add_subdirectory(src/support)
 add_subdirectory(src/profile)
+add_subdirectory(src/symbols)
 add_subdirectory(src/cli)
 
 option(CALLSCOPE_TESTS "Build the unit tests" ON)

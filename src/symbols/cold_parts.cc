@@ -1,0 +1,138 @@
+#include "symbols/cold_parts.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <elf.h>
+
+namespace callscope {
+namespace {
+
+constexpr std::string_view kColdSuffix = ".cold";
+
+// By function: the one that it is a part of, or kNoFunction.
+using Parents = std::vector<std::uint32_t>;
+
+// Static functions of several files can share a name. A part belongs to the one in its own file,
+// or else to the one that is not static. Where that leaves a doubt, the unwind tables decide.
+std::uint32_t choose_parent(const ElfSymbol& part, const std::vector<std::uint32_t>& namesakes,
+                            const std::vector<ElfSymbol>& symbols, const FunctionOrigins& origins) {
+  const auto only_match = [&](auto matches) {
+    std::uint32_t found = kNoFunction;
+    for (const std::uint32_t index : namesakes) {
+      if (!matches(symbols[index])) continue;
+      if (found != kNoFunction && found != origins.of_symbol[index]) return kNoFunction;
+      found = origins.of_symbol[index];
+    }
+    return found;
+  };
+  const auto in_same_file = [&part](const ElfSymbol& symbol) {
+    return symbol.is_local && symbol.source_file == part.source_file;
+  };
+  for (const std::uint32_t index : namesakes) {
+    if (in_same_file(symbols[index])) return only_match(in_same_file);
+  }
+  const std::uint32_t global = only_match([](const ElfSymbol& symbol) { return !symbol.is_local; });
+  return global != kNoFunction ? global : only_match([](const ElfSymbol&) { return true; });
+}
+
+void find_parents_by_name(const std::vector<ElfSymbol>& symbols, const FunctionOrigins& origins,
+                          Parents& parents) {
+  const auto parent_name = [](const ElfSymbol& part) {
+    return part.name.substr(0, part.name.size() - kColdSuffix.size());
+  };
+  std::vector<std::uint32_t> parts;
+  absl::flat_hash_map<std::string_view, std::vector<std::uint32_t>> namesakes;
+  for (std::uint32_t index = 0; index < symbols.size(); ++index) {
+    const ElfSymbol& symbol = symbols[index];
+    if (symbol.is_local && symbol.name.ends_with(kColdSuffix) &&
+        origins.of_symbol[index] != kNoFunction) {
+      parts.push_back(index);
+      namesakes.try_emplace(parent_name(symbol));
+    }
+  }
+  if (parts.empty()) return;
+  for (std::uint32_t index = 0; index < symbols.size(); ++index) {
+    const auto found = namesakes.find(symbols[index].name);
+    if (found != namesakes.end() && origins.of_symbol[index] != kNoFunction) {
+      found->second.push_back(index);
+    }
+  }
+  for (const std::uint32_t index : parts) {
+    parents[origins.of_symbol[index]] =
+        choose_parent(symbols[index], namesakes[parent_name(symbols[index])], symbols, origins);
+  }
+}
+
+// Searches for the bytes of "jcc rel32" without decoding. Other bytes would also have to spell a
+// distance that hits the part, which is as good as impossible.
+bool branches_into(const ElfFile& binary, const UnwindEntry& from, const UnwindEntry& to) {
+  if (binary.machine() != EM_X86_64 && binary.machine() != EM_386) return false;
+  constexpr std::size_t kJumpSize = 6;
+  const Bytes code = clamp_bytes(binary.loaded_from(from.start), 0, from.end - from.start);
+  for (std::size_t offset = 0; offset + kJumpSize <= code.size(); ++offset) {
+    ByteReader jump(code.subspan(offset, kJumpSize));
+    if ((jump.u16() & 0xf0ffU) != 0x800f) continue;
+    const std::uint64_t target =
+        from.start + offset + kJumpSize + static_cast<std::int32_t>(jump.u32());
+    if (target >= to.start && target < to.end) return true;
+  }
+  return false;
+}
+
+// A compiler writes a part's unwind entry right after its parent's. The next function's entry
+// would stand there too, but its code follows closely and is entered by calls.
+bool looks_like_part_of(const ElfFile& binary, const UnwindEntry& part, const UnwindEntry& parent) {
+  if (part.start < parent.start) {
+    return part.starts_inside_frame || branches_into(binary, parent, part);
+  }
+  // Only lld puts cold code after the rest. Assembly can look the same, so demand both signs.
+  return part.starts_inside_frame && branches_into(binary, parent, part);
+}
+
+void guess_parents(const ElfFile& binary, const std::vector<UnwindEntry>& entries,
+                   const FunctionOrigins& origins, const CodeMap& map, Parents& parents) {
+  for (std::size_t index = 1; index < entries.size(); ++index) {
+    const std::uint32_t part = origins.of_unwind_entry[index];
+    const std::uint32_t parent = origins.of_unwind_entry[index - 1];
+    if (part == kNoFunction || parent == kNoFunction) continue;
+    if (parents[part] != kNoFunction || parents[parent] != kNoFunction) continue;
+    if (!entries[index].starts_inside_frame && entries[index].start > entries[index - 1].start)
+      continue;
+    // "f.cold.1" is a part if gcc 8 made it, and a function that f calls if clang did.
+    const CodeFunction& function = map.functions[part];
+    const bool may_be_part = function.kind == CodeKind::kNameless ||
+                             function.name.find(kColdSuffix) != std::string_view::npos;
+    if (may_be_part && looks_like_part_of(binary, entries[index], entries[index - 1])) {
+      parents[part] = parent;
+    }
+  }
+}
+
+void drop_parts(const Parents& parents, CodeMap& map) {
+  // A part of a part comes only from a corrupt file, and stays a function.
+  const auto owner = [&parents](std::uint32_t function) {
+    const std::uint32_t parent = parents[function];
+    return parent != kNoFunction && parents[parent] == kNoFunction ? parent : function;
+  };
+  std::vector<std::uint32_t> new_index(parents.size());
+  std::uint32_t kept = 0;
+  for (std::uint32_t function = 0; function < parents.size(); ++function) {
+    if (owner(function) != function) continue;
+    new_index[function] = kept;
+    map.functions[kept++] = map.functions[function];
+  }
+  map.functions.resize(kept);
+  for (CodeRange& range : map.ranges) range.function = new_index[owner(range.function)];
+}
+
+}  // namespace
+
+void join_cold_parts(const ElfFile& binary, const std::vector<ElfSymbol>& symbols,
+                     const std::vector<UnwindEntry>& unwind_entries, const FunctionOrigins& origins,
+                     CodeMap& map) {
+  Parents parents(map.functions.size(), kNoFunction);
+  find_parents_by_name(symbols, origins, parents);
+  guess_parents(binary, unwind_entries, origins, map, parents);
+  drop_parts(parents, map);
+}
+
+}  // namespace callscope

@@ -1,0 +1,44 @@
+#include "symbols/mapped_bytes.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+
+namespace callscope {
+
+FileDescriptor open_for_mapping(const std::string& path) {
+  return FileDescriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+}
+
+MappedBytes MappedBytes::of_file(const FileDescriptor& file, const std::string& path) {
+  struct stat status {};
+  if (fstat(file.get(), &status) != 0) throw Error("{}: {}", path, describe_errno(errno));
+  if (!S_ISREG(status.st_mode)) throw Error("{}: not a regular file", path);
+
+  MappedBytes mapped;
+  mapped.version_ = format_text("{}:{}:{}:{}.{}", status.st_dev, status.st_ino, status.st_size,
+                                status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+  const auto size = static_cast<std::size_t>(status.st_size);
+  if (size == 0) return mapped;
+  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  if (start == MAP_FAILED) throw Error("{}: cannot map it: {}", path, describe_errno(errno));
+  mapped.bytes_ = {static_cast<std::byte*>(start), size};
+  return mapped;
+}
+
+MappedBytes MappedBytes::allocate(std::size_t size) {
+  MappedBytes mapped;
+  if (size == 0) return mapped;
+  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) throw MalformedData("its {} bytes do not fit in memory", size);
+  mapped.bytes_ = {static_cast<std::byte*>(start), size};
+  return mapped;
+}
+
+MappedBytes::~MappedBytes() {
+  if (!bytes_.empty()) munmap(bytes_.data(), bytes_.size());
+}
+
+}  // namespace callscope
