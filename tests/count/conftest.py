@@ -1,0 +1,58 @@
+"""Fixtures that run a program under `callscope count`, or under Callgrind."""
+
+import itertools
+
+import pytest
+
+from harness import processes
+from harness.callgrind_file import CallgrindFile
+from harness.graph import Graph
+from harness.recording import Recording
+
+
+@pytest.fixture
+def record(callscope, tmp_path):
+    """Counts a command and gives its Recording, checked for what holds for every profile.
+
+    `whole_stacks=False` is for runs whose stacks may not match the costs of their instructions:
+    killed runs, generated code and merged stacks.
+    """
+    paths = (tmp_path / f"run{number}.prof" for number in itertools.count())
+
+    def run(*command, flags=(), whole_stacks=True, **options):
+        path = next(paths)
+        result = callscope.run("count", "-q", "-o", path, *flags, "--", *command, **options)
+        assert path.exists(), result
+        recording = Recording(callscope, path, result)
+        recording.check_totals()
+        if whole_stacks:
+            recording.check_stacks_agree_with_instructions()
+        return recording
+    return run
+
+
+@pytest.fixture
+def count(callscope, record):
+    """As `record`, for a command that must print and end as it does natively, with `status`."""
+    def run(*command, status=0, warns=False, flags=(), whole_stacks=True, **options):
+        native = processes.run(command, **callscope.options(**options))
+        assert native.status == status, f"the native run went wrong: {native}"
+        recording = record(*command, flags=flags, whole_stacks=whole_stacks, **options)
+        counted = recording.result
+        assert (counted.status, counted.stdout) == (native.status, native.stdout), counted.stderr
+        assert counted.stderr.startswith(native.stderr)
+        assert warns or counted.stderr == native.stderr
+        return recording
+    return run
+
+
+@pytest.fixture
+def callgrind(callscope, tmp_path):
+    """Gives the Graph that the system's Callgrind finds for a command."""
+    def run(*command, **options):
+        path = tmp_path / "callgrind.out"
+        processes.output_of(
+            ["valgrind", "--tool=callgrind", f"--callgrind-out-file={path}", "--dump-instr=yes",
+             "--separate-recs=1", *command], **callscope.options(**options))
+        return Graph(CallgrindFile(path.read_text()))
+    return run

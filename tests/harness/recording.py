@@ -1,0 +1,46 @@
+"""A profile that `callscope count` wrote, read back through callscope's own commands."""
+
+import json
+
+from harness.callgrind_file import CallgrindFile
+from harness.graph import Graph, Stacks, totals
+
+GENERATED_CODE = "[generated code]"
+
+
+class Recording(Graph):
+    def __init__(self, callscope, path, result=None):
+        self.callscope = callscope
+        self.path = path
+        self.result = result
+        super().__init__(CallgrindFile(self.convert("callgrind").read_text(errors="replace")))
+        self.stacks = Stacks(self.convert("folded").read_text(errors="replace"))
+
+    def convert(self, to):
+        output = self.path.with_suffix(f".{to}")
+        self.callscope.output("convert", self.path, "--to", to, "-o", output)
+        return output
+
+    def report(self, *arguments):
+        """All that `report` prints, caveats included."""
+        result = self.callscope.run("report", self.path, *arguments)
+        assert result.status == 0, result.stderr
+        return result.stdout + result.stderr
+
+    def rows(self, *arguments):
+        return json.loads(self.callscope.output("report", self.path, "--json", *arguments))["rows"]
+
+    def check_totals(self):
+        """What holds for every profile."""
+        assert sum(self.stacks.costs.values()) == self.total > 0
+        inclusive = totals((callee, cost) for (_, callee), cost in self.file.call_costs.items())
+        assert {callee: cost for callee, cost in inclusive.items() if cost > self.total} == {}
+
+    def check_stacks_agree_with_instructions(self):
+        """Stacks and instructions are counted apart, so each checks the other."""
+        # A semicolon in a name cannot stand in a folded stack, so such names differ.
+        names = {name for name in self.self_costs if ";" not in name}
+        differences = {name: (self.self_costs[name], self.stacks.self_costs.get(name))
+                       for name in names
+                       if self.self_costs[name] != self.stacks.self_costs.get(name)}
+        assert differences == {}
