@@ -1,0 +1,1 @@
+"""Benchmarks of callscope beside its peers. `make bench` runs them."""
