@@ -13,3 +13,5 @@ function(callscope_command name)
 endfunction()
 
 # In the order of `callscope --help`.
+callscope_command(report callscope_formats callscope_report)
+callscope_command(convert callscope_formats)

@@ -25,6 +25,11 @@ using CostColumns = std::vector<std::vector<std::uint64_t>>;
 
 enum class Accuracy : std::uint8_t { kExact, kSimulated, kSampled };
 
+constexpr std::string_view name_of(Accuracy accuracy) {
+  if (accuracy == Accuracy::kExact) return "exact";
+  return accuracy == Accuracy::kSimulated ? "simulated" : "sampled";
+}
+
 struct Event {
   std::string name;  // "Ir"
   std::string description;

@@ -24,6 +24,16 @@ class Error : public std::runtime_error {
       : std::runtime_error(format_packed(format, fmt::make_format_args(arguments...))) {}
 };
 
+// Runs `work`, and starts the text of any Error from it with the name of the file at fault.
+template <typename Work>
+auto blaming(const std::string& file_name, Work work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    throw Error("{}: {}", file_name, error.what());
+  }
+}
+
 // The C library's words for an errno value, such as "No such file or directory".
 std::string describe_errno(int number);
 

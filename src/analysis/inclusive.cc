@@ -1,0 +1,77 @@
+// Number the contexts in depth-first order, and a subtree is a range of numbers. A context is the
+// outermost of its group exactly if it lies past the range of the last one that was. So a few
+// passes over the columns do the work, however deep the tree.
+#include "analysis/inclusive.h"
+
+#include <numeric>
+
+namespace callscope {
+namespace {
+
+std::vector<std::uint32_t> subtree_sizes(std::span<const ContextId> parent) {
+  std::vector<std::uint32_t> size(parent.size(), 1);
+  for (std::size_t node = parent.size(); node-- > 0;) {
+    if (parent[node] != kNoId) size[parent[node]] += size[node];
+  }
+  return size;
+}
+
+std::vector<ContextId> depth_first_order(std::span<const ContextId> parent,
+                                         std::span<const std::uint32_t> size) {
+  std::vector<ContextId> order(parent.size());
+  std::vector<std::uint32_t> next_child_number(parent.size());
+  std::uint32_t next_root_number = 0;
+  for (ContextId node = 0; node < parent.size(); ++node) {
+    std::uint32_t& number =
+        parent[node] == kNoId ? next_root_number : next_child_number[parent[node]];
+    order[number] = node;
+    next_child_number[node] = number + 1;
+    number += size[node];
+  }
+  return order;
+}
+
+}  // namespace
+
+std::vector<std::uint64_t> subtree_costs(std::span<const ContextId> parent,
+                                         std::vector<std::uint64_t> self) {
+  for (std::size_t node = parent.size(); node-- > 0;) {
+    if (parent[node] != kNoId) self[parent[node]] += self[node];
+  }
+  return self;
+}
+
+std::vector<std::uint64_t> inclusive_by_group(const Profile& profile, EventId event,
+                                              std::span<const std::uint32_t> group_of_function,
+                                              std::size_t group_count) {
+  std::vector<std::uint64_t> inclusive(group_count);
+  std::vector<std::size_t> counted_until(group_count);
+  std::size_t number = 0;  // Runs on from thread to thread, so nothing needs clearing.
+  for (const Thread& thread : profile.threads) {
+    const ContextTree& tree = thread.contexts;
+    const std::vector<std::uint64_t> costs = subtree_costs(tree.parent, tree.costs[event]);
+    const std::vector<std::uint32_t> size = subtree_sizes(tree.parent);
+    for (const ContextId node : depth_first_order(tree.parent, size)) {
+      const std::uint32_t group = group_of_function[tree.function[node]];
+      if (number >= counted_until[group]) {
+        inclusive[group] += costs[node];
+        counted_until[group] = number + size[node];
+      }
+      ++number;
+    }
+  }
+  return inclusive;
+}
+
+std::vector<std::uint64_t> inclusive_by_function(const Profile& profile, EventId event) {
+  return inclusive_by_group(profile, event, one_group_per_function(profile),
+                            profile.functions.size());
+}
+
+std::vector<std::uint32_t> one_group_per_function(const Profile& profile) {
+  std::vector<std::uint32_t> groups(profile.functions.size());
+  std::iota(groups.begin(), groups.end(), 0);
+  return groups;
+}
+
+}  // namespace callscope

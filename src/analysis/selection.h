@@ -1,0 +1,34 @@
+// Choosing the rows that matter, and keeping account of the rest.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "analysis/cost_row.h"
+
+namespace callscope {
+
+struct RowLimits {
+  std::uint64_t most_rows = std::numeric_limits<std::uint64_t>::max();
+  std::uint64_t least_cost = 0;
+};
+
+struct Selection {
+  std::vector<CostRow> rows;
+  std::uint64_t rows_left_out = 0;
+  std::optional<std::uint64_t> self_left_out = {};  // If the rows have self costs.
+};
+
+enum class Order { kSelf, kInclusive };
+
+// The costliest rows first, and equal ones in their given order. Rows whose figures are all zero
+// never ran: they are dropped, and do not count as left out.
+Selection select_costliest(std::vector<CostRow> rows, Order order, RowLimits limits);
+
+// The costliest stacks of all threads, depth first, with the costliest callee first.
+// With `roots`, only what ran below those functions.
+Selection select_tree(const Profile& profile, EventId event, const std::vector<FunctionId>& roots,
+                      RowLimits limits);
+
+}  // namespace callscope

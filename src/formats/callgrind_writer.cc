@@ -1,0 +1,233 @@
+#include "formats/callgrind_writer.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "analysis/grouping.h"
+#include "analysis/totals.h"
+#include "formats/callgrind_keys.h"
+#include "support/text.h"
+
+namespace callscope {
+namespace {
+
+using SourceLine = CallgrindKeys::SourceLine;
+
+void append_number(std::string& text, std::uint64_t number, int base = 10) {
+  std::array<char, 20> digits{};
+  text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number, base).ptr);
+}
+
+// The format's name compression: "(7) name" the first time, and "(7)" from then on.
+class NameTable {
+ public:
+  void append(std::string& text, std::string_view key, std::string_view name) {
+    const std::size_t known = names_.size();
+    const StringId id = names_.intern(name.find_first_not_of(' ') == name.npos ? "???" : name);
+    text += key;
+    text += "=(";
+    append_number(text, id);
+    text += ')';
+    if (id == known) text += ' ' + printable(names_[id]);
+    text += '\n';
+  }
+
+ private:
+  StringTable names_;
+};
+
+struct Position {
+  std::uint64_t address = 0;
+  std::uint32_t line = 0;
+};
+
+class BodyWriter {
+ public:
+  explicit BodyWriter(const Profile& profile)
+      : profile_(profile),
+        sums_(sum_threads(profile)),
+        keys_(profile, sums_),
+        calls_from_(sums_.calls.site, profile.locations.size()),
+        jumps_from_(sums_.jumps.source, profile.locations.size()) {}
+
+  // `locations` are the function's own. The text is valid until the next call.
+  std::string_view function_text(FunctionId function, std::span<const LocationId> locations) {
+    text_.clear();
+    function_ = function;
+    for (const LocationId id : locations) {
+      const auto has_cost = [id](const auto& costs) { return costs[id] != 0; };
+      const Location& location = profile_.locations[id];
+      if (std::any_of(sums_.self.begin(), sums_.self.end(), has_cost)) {
+        enter_file(keys_.line_of(location).file);
+        append_costs({location.address, keys_.line_of(location).line}, sums_.self, id);
+      }
+      for (const std::uint32_t edge : jumps_from_[id]) append_jump(location, edge);
+      for (const std::uint32_t edge : calls_from_[id]) append_call(location, edge);
+    }
+    return text_;
+  }
+
+ private:
+  // Readers disagree on which file holds after `fn=`, so each function names its own.
+  void begin_function() {
+    text_ += '\n';
+    const ObjectId object = profile_.functions[function_].object;
+    if (std::exchange(object_, object) != object) append_object("ob", object);
+    file_ = keys_.entry_of(function_).file;
+    files_.append(text_, "fl", profile_.strings[file_]);
+    functions_.append(text_, "fn", keys_.name_of(function_));
+    previous_.reset();
+  }
+
+  void enter_file(StringId file) {
+    if (text_.empty()) begin_function();
+    if (std::exchange(file_, file) == file) return;
+    const bool is_own = file == keys_.entry_of(function_).file;
+    files_.append(text_, is_own ? "fe" : "fi", profile_.strings[file]);
+  }
+
+  void append_object(std::string_view key, ObjectId object) {
+    objects_.append(text_, key, profile_.strings[profile_.objects[object].path]);
+  }
+
+  // Appends "+3", "-3" or "*" if `value` is that near to `base`.
+  bool append_relative(std::uint64_t value, std::uint64_t base) {
+    constexpr std::uint64_t kNear = 100;
+    const std::uint64_t distance = std::max(value, base) - std::min(value, base);
+    if (distance >= kNear) return false;
+    text_ += distance == 0 ? '*' : (value > base ? '+' : '-');
+    if (distance != 0) append_number(text_, distance);
+    return true;
+  }
+
+  void append_position(Position position) {
+    if (!previous_ || !append_relative(position.address, previous_->address)) {
+      text_ += "0x";
+      append_number(text_, position.address, 16);
+    }
+    text_ += ' ';
+    if (!previous_ || !append_relative(position.line, previous_->line)) {
+      append_number(text_, position.line);
+    }
+  }
+
+  void append_costs(Position position, const CostColumns& columns, std::size_t row) {
+    append_position(position);
+    previous_ = position;
+    for (const std::vector<std::uint64_t>& costs : columns) {
+      text_ += ' ';
+      append_number(text_, costs[row]);
+    }
+    text_ += '\n';
+  }
+
+  void append_target(Position target) {
+    text_ += ' ';
+    append_position(target);
+    text_ += '\n';
+  }
+
+  void append_call(const Location& site, std::size_t edge) {
+    const CallEdges& calls = sums_.calls;
+    // callgrind_annotate would book the cost after `calls=0` as the caller's own.
+    if (calls.count[edge] == 0) return;
+    const SourceLine source = keys_.call_line_of(site);
+    enter_file(source.file);
+    const Function& callee = profile_.functions[calls.callee[edge]];
+    const SourceLine entry = keys_.entry_of(calls.callee[edge]);
+    if (callee.object != object_) append_object("cob", callee.object);
+    if (entry.file != file_) files_.append(text_, "cfi", profile_.strings[entry.file]);
+    functions_.append(text_, "cfn", keys_.name_of(calls.callee[edge]));
+    text_ += "calls=";
+    append_number(text_, calls.count[edge]);
+    append_target({callee.address, entry.line});
+    append_costs({site.address, source.line}, calls.costs, edge);
+  }
+
+  void append_jump(const Location& source, std::size_t edge) {
+    const JumpEdges& jumps = sums_.jumps;
+    const Location& target = profile_.locations[jumps.target[edge]];
+    const SourceLine target_line = keys_.line_of(target);
+    enter_file(keys_.line_of(source).file);
+    if (target_line.file != file_) files_.append(text_, "jfi", profile_.strings[target_line.file]);
+    if (target.function != function_)
+      functions_.append(text_, "jfn", keys_.name_of(target.function));
+    const bool is_conditional = jumps.conditional[edge] != 0;
+    text_ += is_conditional ? "jcnd=" : "jump=";
+    append_number(text_, jumps.taken[edge]);
+    if (is_conditional) {
+      text_ += '/';
+      append_number(text_, jumps.taken[edge] + jumps.not_taken[edge]);
+    }
+    append_target({target.address, target_line.line});
+    append_costs({source.address, keys_.line_of(source).line}, {}, 0);
+  }
+
+  const Profile& profile_;
+  const SummedThreads sums_;
+  const CallgrindKeys keys_;
+  Grouping calls_from_;
+  Grouping jumps_from_;
+  NameTable objects_;
+  NameTable files_;
+  NameTable functions_;
+  std::string text_;
+
+  // What a reader has in mind at this point of the file.
+  ObjectId object_ = kNoId;
+  FunctionId function_ = kNoId;
+  StringId file_ = 0;
+  std::optional<Position> previous_;
+};
+
+std::string totals_of(const Profile& profile) {
+  std::string totals;
+  for (EventId event = 0; event < profile.events.size(); ++event) {
+    totals += ' ';
+    append_number(totals, total_cost(profile, event));
+  }
+  return totals;
+}
+
+// `events:` comes last, because some readers take it for the end of the header.
+std::string header_of(const Profile& profile) {
+  std::string header = "# callgrind format\nversion: 1\ncreator: callscope-" CALLSCOPE_VERSION "\n";
+  if (!profile.processes.empty()) header += format_text("pid: {}\n", profile.processes.front().pid);
+  header += format_text("cmd: {}\npart: 1\n\n", printable(profile.command));
+  for (const std::string& caveat : profile.caveats) {
+    header += format_text("desc: Caveat: {}\n", printable(caveat));
+  }
+  header += "desc: Trigger: Program termination\n\npositions: instr line\n";
+  std::string names;
+  for (const Event& event : profile.events) {
+    std::string name = printable(event.name);
+    std::replace(name.begin(), name.end(), ' ', '_');
+    if (!event.description.empty()) {
+      header += format_text("event: {} : {}\n", name, printable(event.description));
+    }
+    names += ' ' + name;
+  }
+  return header + format_text("events:{}\nsummary:{}\n", names, totals_of(profile));
+}
+
+}  // namespace
+
+void write_callgrind(const Profile& profile, OutputFile& output) {
+  output.write(header_of(profile));
+  std::vector<FunctionId> function_of;
+  function_of.reserve(profile.locations.size());
+  for (const Location& location : profile.locations) function_of.push_back(location.function);
+  Grouping locations_of(function_of, profile.functions.size());
+  BodyWriter body(profile);
+  for (FunctionId function = 0; function < profile.functions.size(); ++function) {
+    const std::span<LocationId> locations = locations_of[function];
+    std::sort(locations.begin(), locations.end(), [&](LocationId left, LocationId right) {
+      return profile.locations[left].address < profile.locations[right].address;
+    });
+    output.write(body.function_text(function, locations));
+  }
+  output.write(format_text("\ntotals:{}\n", totals_of(profile)));
+}
+
+}  // namespace callscope
