@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import select
 import signal
 import subprocess
 from dataclasses import dataclass
@@ -33,6 +34,16 @@ def started(command, **options):
         finally:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
+
+
+def wait_until_readable(file):
+    assert select.select([file], [], [], TIMEOUT_SECONDS)[0], "nothing came"
+
+
+def read_line(process):
+    """The one line that a started process has printed so far."""
+    wait_until_readable(process.stdout)
+    return process.stdout.readline()
 
 
 def finish(process, input=None, timeout=TIMEOUT_SECONDS):
