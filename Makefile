@@ -7,7 +7,7 @@ PYTHON ?= /usr/bin/python3
 configure = cmake -S . -B build -G Ninja --log-level=WARNING -DCALLSCOPE_TESTS=$(1) $(CMAKE_FLAGS)
 compile = cmake --build build --parallel $(JOBS)
 
-.PHONY: all demo test lint bench clean
+.PHONY: all demo test test-cpython lint bench clean
 .NOTPARALLEL:
 
 all:
@@ -26,6 +26,10 @@ test:
 	$(compile)
 	ctest --test-dir build --parallel $(JOBS) --output-on-failure --progress
 	$(PYTHON) -m pytest --numprocesses $(JOBS) $(PYTEST_FLAGS)
+
+test-cpython: all
+	@scripts/install-packages cpython
+	$(PYTHON) scripts/compare_cpython_tests.py $(MODULES)
 
 lint:
 	@scripts/install-packages build test lint
