@@ -1,4 +1,4 @@
-add_executable(callscope main.cc option_parser.cc option_parser_cli11.cc)
+add_executable(callscope debug_search_options.cc main.cc option_parser.cc option_parser_cli11.cc)
 set_target_properties(callscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_source_files_properties(main.cc PROPERTIES
   COMPILE_DEFINITIONS CALLSCOPE_VERSION="${PROJECT_VERSION}")
@@ -15,3 +15,4 @@ endfunction()
 # In the order of `callscope --help`.
 callscope_command(report callscope_formats callscope_report)
 callscope_command(convert callscope_formats)
+callscope_command(symbolize callscope_symbols)

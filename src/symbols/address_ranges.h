@@ -41,11 +41,11 @@ void sort_by_start(std::vector<Item>& items) {
   }
 }
 
-// Sorts ranges and cuts them so that none overlap. An address goes to the range that starts
-// last before it, and among those to the last in `ranges`. So an outer range resumes after an
-// inner one: [0, 9) and [3, 5) become [0, 3), [3, 5) and [5, 9).
-template <typename Range>
-std::vector<Range> cut_overlaps(std::vector<Range> ranges) {
+// Sorts ranges and cuts them so that none overlap. Of those that hold an address, it goes to the
+// one with the highest `rank`, then the latest start, then the last place in `ranges`. So an outer
+// range resumes after an inner one: [0, 9) and [3, 5) become [0, 3), [3, 5) and [5, 9).
+template <typename Range, typename Rank>
+std::vector<Range> cut_overlaps(std::vector<Range> ranges, Rank rank) {
   sort_by_start(ranges);
   std::vector<Range> pieces;
   pieces.reserve(ranges.size());
@@ -65,10 +65,17 @@ std::vector<Range> cut_overlaps(std::vector<Range> ranges) {
   };
   for (const Range& range : ranges) {
     emit_up_to(range.start);
-    open.push_back(&range);
+    auto place = open.end();
+    while (place != open.begin() && rank(range) < rank(**(place - 1))) --place;
+    open.insert(place, &range);
   }
   emit_up_to(kEndOfAddresses);
   return pieces;
+}
+
+template <typename Range>
+std::vector<Range> cut_overlaps(std::vector<Range> ranges) {
+  return cut_overlaps(std::move(ranges), [](const Range&) { return 0; });
 }
 
 // How many of the sorted `items` start at or before `address`.

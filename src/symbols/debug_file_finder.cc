@@ -156,7 +156,7 @@ std::unique_ptr<ElfFile> DebugFileFinder::by_build_id(const std::string& build_i
 }
 
 std::unique_ptr<ElfFile> DebugFileFinder::by_debuginfod(const std::string& build_id) {
-  if (build_id.empty()) return nullptr;
+  if (build_id.empty() || !search_.may_download) return nullptr;
   const Download download =
       download_debug_file(build_id, base_name(binary_.path()), search_.show_progress);
   if (!download.path.empty()) {

@@ -9,6 +9,7 @@ namespace callscope {
 struct DebugSearch {
   std::vector<std::string> debug_directories;  // Laid out like /usr/lib/debug, or flat.
   std::string sysroot;                         // The root of the system that the binary is from.
+  bool may_download = true;                    // From the servers in DEBUGINFOD_URLS.
   bool show_progress = true;                   // Of downloads, and only ever on a terminal.
 };
 

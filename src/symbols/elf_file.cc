@@ -137,9 +137,14 @@ const ElfSegment* ElfFile::segment_of_type(std::uint32_t type) const {
 }
 
 const ElfSection* ElfFile::debug_section(std::string_view suffix) const {
-  for (const char* prefix : {".debug_", ".zdebug_"}) {
-    const ElfSection* section = section_named(std::string(prefix).append(suffix));
-    if (section != nullptr && !section->bytes.empty()) return section;
+  // From the end: in a .dwo file, gcc's type units come first, in sections of the same name.
+  for (auto section = sections_.rbegin(); section != sections_.rend(); ++section) {
+    for (const std::string_view prefix : {".debug_", ".zdebug_"}) {
+      if (section->name.starts_with(prefix) && section->name.substr(prefix.size()) == suffix &&
+          !section->bytes.empty()) {
+        return &*section;
+      }
+    }
   }
   return nullptr;
 }

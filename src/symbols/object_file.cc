@@ -7,6 +7,7 @@
 
 #include "symbols/code_map_builder.h"
 #include "symbols/debug_file_finder.h"
+#include "symbols/source_finder.h"
 
 namespace callscope {
 
@@ -22,6 +23,9 @@ struct ObjectFile::Parts {
 
   std::once_flag code_map_built;
   CodeMap code_map;
+
+  std::mutex sources_mutex;  // Also guards the finder, which DWARF sends after more files.
+  std::optional<SourceFinder> sources;
 };
 
 ObjectFile::ObjectFile(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {
@@ -36,6 +40,8 @@ ObjectFile::ObjectFile(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) 
         {segment.file_offset, segment.address, segment.file_size});
   }
   parts_->debug_file = parts_->finder.find_debug_file();
+  parts_->sources.emplace(binary, parts_->debug_file ? *parts_->debug_file : binary, parts_->finder,
+                          parts_->problems);
 }
 
 ObjectFile::~ObjectFile() = default;
@@ -67,6 +73,13 @@ const std::vector<ExecutableSegment>& ObjectFile::executable_segments() const {
   return parts_->executable_segments;
 }
 
+unsigned ObjectFile::address_size() const { return parts_->binary->address_size(); }
+
+std::optional<std::uint64_t> ObjectFile::section_address(std::string_view name) const {
+  const ElfSection* section = parts_->binary->section_named(name);
+  return section == nullptr ? std::nullopt : std::optional(section->address);
+}
+
 const CodeMap& ObjectFile::code_map() const {
   std::call_once(parts_->code_map_built, [this] {
     parts_->code_map = build_code_map(*parts_->binary, parts_->debug_file.get(), parts_->problems);
@@ -74,7 +87,21 @@ const CodeMap& ObjectFile::code_map() const {
   return parts_->code_map;
 }
 
-void ObjectFile::prepare_source_positions() {}
+void ObjectFile::prepare_source_positions() {
+  const std::lock_guard lock(parts_->sources_mutex);
+  parts_->sources->prepare();
+}
+
+std::uint64_t ObjectFile::find_source(std::uint64_t address, std::vector<SourceFrame>& frames) {
+  const std::lock_guard lock(parts_->sources_mutex);
+  return parts_->sources->find(address, frames);
+}
+
+std::vector<SearchStep> ObjectFile::explain_search() {
+  const std::lock_guard lock(parts_->sources_mutex);
+  parts_->sources->find_all_files();
+  return parts_->finder.steps();
+}
 
 std::vector<std::string> ObjectFile::take_problems() { return parts_->problems.take_new(); }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "support/file_descriptor.h"
 #include "symbols/code_map.h"
 #include "symbols/debug_search.h"
+#include "symbols/source_map.h"
 
 namespace callscope {
 
@@ -37,12 +39,20 @@ class ObjectFile {
   [[nodiscard]] const std::string& path() const;
   [[nodiscard]] const std::string& build_id() const;  // Lower-case hex, or empty.
   [[nodiscard]] const std::vector<ExecutableSegment>& executable_segments() const;
+  [[nodiscard]] unsigned address_size() const;
+  [[nodiscard]] std::optional<std::uint64_t> section_address(std::string_view name) const;
   // Built on first use.
   [[nodiscard]] const CodeMap& code_map() const;
 
   // Does the slow part of add_source_positions() early. One thread may run it while others use
   // the const members.
   void prepare_source_positions();
+
+  // As SourceMap::find(), in the file's own addresses.
+  std::uint64_t find_source(std::uint64_t address, std::vector<SourceFrame>& frames);
+
+  // Completes the search for debug data, and lists each place that was tried.
+  std::vector<SearchStep> explain_search();
 
   // What was wrong with its files since the last call, one sentence each.
   std::vector<std::string> take_problems();

@@ -8,9 +8,15 @@ namespace callscope {
 void Problems::add(std::string sentence) {
   constexpr std::size_t kMostKept = 8;
   const std::lock_guard lock(mutex_);
+  ++count_;
   if (sentences_.size() == kMostKept) return;
   if (std::find(sentences_.begin(), sentences_.end(), sentence) != sentences_.end()) return;
   sentences_.push_back(std::move(sentence));
+}
+
+std::size_t Problems::count() {
+  const std::lock_guard lock(mutex_);
+  return count_;
 }
 
 std::vector<std::string> Problems::take_new() {

@@ -28,6 +28,9 @@ class Problems {
     }
   }
 
+  // How often add() has been called.
+  std::size_t count();
+
   // Those that no earlier call returned.
   std::vector<std::string> take_new();
 
@@ -35,6 +38,7 @@ class Problems {
   std::mutex mutex_;
   std::vector<std::string> sentences_;
   std::size_t taken_ = 0;
+  std::size_t count_ = 0;
 };
 
 }  // namespace callscope

@@ -9,6 +9,12 @@
 
 namespace callscope {
 
+// Starts each caveat of a profile that is about its objects' files.
+inline constexpr std::string_view kSymbolCaveatPrefix = "Symbols: ";
+
+// The demangled symbol, or else such as "libz.so.1+0x4a10" or "[.plt of libz.so.1]".
+std::string function_name(const ObjectFile& file, const CodeFunction& function);
+
 // The row for `file.code_map().functions[code_map_function]`, as yet without a file and line.
 Function describe_function(const ObjectFile& file, std::uint32_t code_map_function, ObjectId object,
                            StringTable& strings);

@@ -1,0 +1,110 @@
+#include "symbols/advice.h"
+
+#include <algorithm>
+
+#include "support/error.h"
+#include "symbols/debug_package.h"
+#include "symbols/stored_profile.h"
+
+namespace callscope {
+namespace {
+
+// So that a command in a remedy can be pasted into a shell.
+std::string shell_word(std::string_view text) {
+  constexpr std::string_view kPlain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+-./";
+  if (text.find_first_not_of(kPlain) == std::string_view::npos) return std::string(text);
+  std::string word = "\"";
+  for (const char character : text) {
+    if (std::string_view("\"$`\\").find(character) != std::string_view::npos) word += '\\';
+    word += character;
+  }
+  return word + '"';
+}
+
+bool has_new_names(const Profile& profile, ObjectId object, const ObjectFile& file) {
+  return std::any_of(
+      profile.functions.begin(), profile.functions.end(), [&](const Function& function) {
+        return function.object == object && function.kind == FunctionKind::kNameless &&
+               !current_name(file, function).empty();
+      });
+}
+
+std::string find_remedy(const Profile& profile, ObjectId object, std::string_view profile_path) {
+  const std::string path(profile.strings[profile.objects[object].path]);
+  const std::string rename =
+      format_text("run 'callscope symbolize --profile {}'", shell_word(profile_path));
+  const bool has_build_id = profile.objects[object].build_id != 0;
+  const std::string then = has_build_id ? rename : "record again";
+  if (has_build_id) {
+    std::unique_ptr<ObjectFile> file;
+    try {
+      DebugSearch search;
+      search.may_download = false;
+      file = reopen_object(profile, profile.objects[object], search);
+    } catch (const Error&) {
+      return format_text(
+          "That file is gone or has changed. Put the recorded one and its debug file under a "
+          "directory, and {} with --sysroot.",
+          rename);
+    }
+    if (has_new_names(profile, object, *file))
+      return format_text("Its symbols are here now: {}.", rename);
+    const std::vector<SearchStep> steps = file->explain_search();
+    if (std::any_of(steps.begin(), steps.end(), [](const SearchStep& step) {
+          return step.outcome == SearchStep::Outcome::kRefused;
+        })) {
+      return format_text(
+          "Its debug file does not match. See 'callscope symbolize --explain -e {}'.",
+          shell_word(path));
+    }
+  }
+  if (const std::string package = debug_package_for(path); !package.empty()) {
+    return format_text("Install {} or set DEBUGINFOD_URLS, then {}.", package, then);
+  }
+  if (path.starts_with("/usr/lib") || path.starts_with("/usr/bin/") || path.starts_with("/lib")) {
+    return format_text("Install its debug package or set DEBUGINFOD_URLS, then {}.", then);
+  }
+  return format_text(
+      "Build it with -g and do not strip it, or {} with --debug-dir and its debug file's "
+      "directory.",
+      then);
+}
+
+}  // namespace
+
+std::vector<SymbolAdvice> advise_on_symbols(const Profile& profile, std::size_t event,
+                                            std::string_view profile_path) {
+  constexpr std::size_t kMostObjects = 3;
+  constexpr double kLeastShare = 0.01;
+  std::vector<std::uint64_t> unnamed_costs(profile.objects.size());
+  double total = 0;
+  for (const Thread& thread : profile.threads) {
+    for (std::size_t row = 0; row < thread.self.location.size(); ++row) {
+      const Function& function =
+          profile.functions[profile.locations[thread.self.location[row]].function];
+      const std::uint64_t cost = thread.self.costs[event][row];
+      total += static_cast<double>(cost);
+      if (function.kind == FunctionKind::kNameless || function.kind == FunctionKind::kUnknown) {
+        unnamed_costs[function.object] += cost;
+      }
+    }
+  }
+
+  std::vector<SymbolAdvice> advice;
+  for (ObjectId object = 0; object < unnamed_costs.size(); ++object) {
+    // Nothing can be installed for "[vdso]" or generated code.
+    const bool is_file = profile.strings[profile.objects[object].path].starts_with('/');
+    const double share = static_cast<double>(unnamed_costs[object]) / std::max(total, 1.0);
+    if (is_file && share >= kLeastShare)
+      advice.push_back({object, unnamed_costs[object], share, {}});
+  }
+  std::stable_sort(advice.begin(), advice.end(), [](const SymbolAdvice& a, const SymbolAdvice& b) {
+    return a.unnamed_cost > b.unnamed_cost;
+  });
+  advice.resize(std::min(advice.size(), kMostObjects));
+  for (SymbolAdvice& item : advice) item.remedy = find_remedy(profile, item.object, profile_path);
+  return advice;
+}
+
+}  // namespace callscope
