@@ -14,3 +14,4 @@ function(callscope_unit_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endfunction()
 
+add_subdirectory(profile)

@@ -105,6 +105,7 @@ bool OptionParser::takes_value(const std::string& name) const {
 
 // True for "--output", "-o" and "-qo", but not for "--output=FILE" or "-oFILE".
 bool OptionParser::needs_next_word(const std::string& word) const {
+  if (!word.starts_with('-')) return false;
   if (word.starts_with("--")) return takes_value(word);
   for (std::size_t letter = 1; letter < word.size(); ++letter) {
     if (takes_value({'-', word[letter]})) return letter + 1 == word.size();

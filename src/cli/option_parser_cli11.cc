@@ -27,6 +27,8 @@ void OptionParser::parse() {
     print_output(help());
     throw HelpShown();
   } catch (const CLI::ParseError& error) {
+    const std::string last = arguments_.empty() ? "" : arguments_.back();
+    if (needs_next_word(last)) throw UsageError("{} needs a value", last);
     throw UsageError("{}", error.what());
   }
   for (const std::string& word : app.remaining()) {

@@ -52,6 +52,8 @@ class TextReport {
                   bool inclusive_first) {
     write_line("");
     if (!list.rows.empty()) {
+      const bool is_tree = list.rows.front().depth != kNoId;
+      if (is_tree) write_aside("↳ is called by the row just above. ├ and └ share a caller.");
       std::vector<TextColumn> columns = figure_columns(list.rows, report_.total, inclusive_first);
       for (TextColumn& column : name_columns(profile_, list.rows, length_, function_heading)) {
         columns.push_back(std::move(column));

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "profile/profile.h"
+
+namespace callscope {
+
+// The profile of a made-up run, with the right answers for its first event. Those are noted
+// step by step from the live stack, so they owe nothing to the analyses.
+struct RandomRun {
+  Profile profile;
+  std::uint64_t total = 0;
+  std::vector<std::uint64_t> self;       // By function.
+  std::vector<std::uint64_t> inclusive;  // By function.
+  std::vector<std::uint64_t> calls;      // By function.
+  std::vector<std::uint64_t> inclusive_by_object;
+  std::map<std::vector<FunctionId>, std::uint64_t> stacks;
+};
+
+// Each thread takes `steps` steps: a call, a return or some work. Few functions share fewer names,
+// so recursion and namesakes are common.
+RandomRun random_run(unsigned seed, std::size_t steps = 200);
+
+// The bytes of the profile's file.
+std::string encoded(const Profile& profile);
+
+}  // namespace callscope
