@@ -11,7 +11,8 @@ from xml.etree import ElementTree
 ROOT = Path(__file__).resolve().parents[1]
 CALLSCOPE = Path(os.environ.get("CALLSCOPE", ROOT / "build" / "callscope")).resolve()
 LOGS = ROOT / "build" / "cpython"
-MODULES = ["test_threading", "test_signal", "test_subprocess", "test_os", "test_mmap", "test_ctypes"]
+MODULES = ["test_threading", "test_signal", "test_subprocess", "test_os", "test_mmap",
+           "test_ctypes"]
 MODULE_TIMEOUT_SECONDS = 1800
 
 
