@@ -6,7 +6,7 @@ MERGED = "[merged stacks]"
 def test_default_limit_keeps_every_stack(build, count):
     profile = count(build("stacks/many_contexts.c"))
     assert list(profile.stacks.ending_in("tick").values()) == [1] * 4**7
-    assert "merged" not in profile.report()
+    assert profile.caveats == ""
 
 
 def test_past_the_limit(build, count):
@@ -17,4 +17,4 @@ def test_past_the_limit(build, count):
     assert limited.callers("level7a") == {f"level6{letter}": 4**5 for letter in "abcd"}
     assert len(limited.stacks.costs) < 3000
     assert limited.stacks.inclusive(MERGED) > 0
-    assert "merged" in limited.report().replace(MERGED, "")
+    assert "merged" in limited.caveats

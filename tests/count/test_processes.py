@@ -55,7 +55,7 @@ def test_32_bit_child_runs_natively_and_the_profile_says_so(build, count, child)
         pytest.skip("this kernel runs no 32-bit programs")
     profile = count("sh", "-c", f"{old}; {child} $?", status=7, warns=True)
     assert profile.calls("child_work") == 1
-    assert "exit_32_bit" in profile.report()
+    assert "exit_32_bit" in profile.caveats
 
 
 def test_setuid_child_runs_natively_and_the_profile_says_so(count, tmp_path):
@@ -65,7 +65,7 @@ def test_setuid_child_runs_natively_and_the_profile_says_so(count, tmp_path):
     shutil.copy("/usr/bin/id", program)
     os.chown(program, 65534, 65534)
     program.chmod(0o4755)
-    assert "privileged" in count("sh", "-c", "./privileged -u", warns=True).report()
+    assert "privileged" in count("sh", "-c", "./privileged -u", warns=True).caveats
 
 
 def test_daemon_outlives_the_command(build, record, tmp_path):
@@ -81,7 +81,7 @@ def test_daemon_outlives_the_command(build, record, tmp_path):
         assert answers.read(1) == b"!"
     assert profile.result.status == 0
     assert profile.callers("tick") == {"main": 10}
-    assert "running" in profile.report()
+    assert "running" in profile.caveats
 
 
 def test_parallel_make(count, child, tmp_path):

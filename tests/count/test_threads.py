@@ -13,7 +13,7 @@ def test_threads_in_the_same_code_lose_no_count(build, count):
 def test_threads_are_kept_apart_under_their_names(build, count):
     rows = count(build("threads/contention.c")).rows("--by", "thread")
     costs = {int(match[1]): row["self"] for row in rows
-             if (match := re.search(r"worker-(\d)", row["name"]))}
+             if (match := re.search(r"worker-(\d)", row["thread"]))}
     assert len(rows) == 5
     # Each round is a call, a return and the loop's few instructions.
     per_round = costs[1] // 1_000_000

@@ -22,13 +22,17 @@ class Recording(Graph):
         return output
 
     def report(self, *arguments):
-        """All that `report` prints, caveats included."""
-        result = self.callscope.run("report", self.path, *arguments)
-        assert result.status == 0, result.stderr
-        return result.stdout + result.stderr
+        return self.callscope.output("report", self.path, *arguments)
+
+    def json(self, *arguments):
+        return json.loads(self.callscope.output("report", self.path, "--json", *arguments))
 
     def rows(self, *arguments):
-        return json.loads(self.callscope.output("report", self.path, "--json", *arguments))["rows"]
+        return self.json(*arguments)["rows"]
+
+    @property
+    def caveats(self):
+        return " ".join(self.json()["caveats"])
 
     def check_totals(self):
         """What holds for every profile."""
@@ -38,9 +42,6 @@ class Recording(Graph):
 
     def check_stacks_agree_with_instructions(self):
         """Stacks and instructions are counted apart, so each checks the other."""
-        # A semicolon in a name cannot stand in a folded stack, so such names differ.
-        names = {name for name in self.self_costs if ";" not in name}
-        differences = {name: (self.self_costs[name], self.stacks.self_costs.get(name))
-                       for name in names
-                       if self.self_costs[name] != self.stacks.self_costs.get(name)}
-        assert differences == {}
+        # Folded stacks have a colon for each semicolon in a name.
+        assert self.stacks.self_costs == totals(
+            (name.replace(";", ":"), cost) for name, cost in self.self_costs.items())
