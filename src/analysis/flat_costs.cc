@@ -56,8 +56,9 @@ std::vector<CostRow> costs_by_function(const Profile& profile, EventId event) {
 
 std::vector<CostRow> costs_by_object(const Profile& profile, EventId event) {
   std::vector<CostRow> rows;
-  for (ObjectId id = 0; id < profile.objects.size(); ++id)
+  for (ObjectId id = 0; id < profile.objects.size(); ++id) {
     rows.push_back({.object = id, .self = 0});
+  }
   std::vector<ObjectId> object_of;
   for (const Function& function : profile.functions) object_of.push_back(function.object);
   add_self_costs(profile, event, [&](const Location& location) -> CostRow& {

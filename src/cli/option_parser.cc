@@ -131,8 +131,9 @@ std::string OptionParser::help() const {
     std::string term = option.names;
     if (option.kind == Kind::kList) term += "...";
     if (!term.starts_with('-')) usage += " [" + term + "]";
-    if (const auto comma = term.find(','); comma != std::string::npos)
+    if (const auto comma = term.find(','); comma != std::string::npos) {
       term.insert(comma + 1, 1, ' ');
+    }
     if (!option.placeholder.empty()) term += ' ' + option.placeholder;
     entries += help_entry(term, option.help);
   }

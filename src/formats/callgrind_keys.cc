@@ -14,12 +14,14 @@ namespace callscope {
 CallgrindKeys::CallgrindKeys(const Profile& profile, const SummedThreads& sums)
     : profile_(profile),
       file_has_lines_(profile.strings.size()),
+      needs_whole_path_(profile.strings.size()),
       needs_address_(profile.functions.size()),
       calls_from_own_file_(profile.functions.size()) {
   find_files_with_lines(sums);
   for (std::size_t event = 0; event < profile.events.size() && has_stacks(profile); ++event) {
     find_nested_namesakes(sums, event);
     find_overfull_inlined_files(sums, event);
+    find_overfull_own_files(sums, event);
   }
 }
 
@@ -72,6 +74,32 @@ void CallgrindKeys::find_overfull_inlined_files(const SummedThreads& sums, std::
   for (const auto& [key, cost] : inlined_costs) {
     if (cost > inclusive[key.first]) calls_from_own_file_[key.first] = true;
   }
+}
+
+void CallgrindKeys::find_overfull_own_files(const SummedThreads& sums, std::size_t event) {
+  std::vector<std::uint64_t> self_and_calls(profile_.functions.size());
+  std::vector<bool> is_called_from_own_file(profile_.functions.size());
+  for (LocationId id = 0; id < profile_.locations.size(); ++id) {
+    self_and_calls[profile_.locations[id].function] += sums.self[event][id];
+  }
+  for (std::size_t edge = 0; edge < sums.calls.site.size(); ++edge) {
+    const Location& site = profile_.locations[sums.calls.site[edge]];
+    const FunctionId callee = sums.calls.callee[edge];
+    self_and_calls[site.function] += sums.calls.costs[event][edge];
+    if (call_line_of(site).file == entry_of(callee).file) is_called_from_own_file[callee] = true;
+  }
+  const std::uint64_t total = total_cost(profile_, event);
+  for (FunctionId id = 0; id < profile_.functions.size(); ++id) {
+    if (self_and_calls[id] > total && !is_called_from_own_file[id]) {
+      needs_whole_path_[entry_of(id).file] = true;
+    }
+  }
+}
+
+std::string CallgrindKeys::path_of(StringId file) const {
+  const std::string_view path = profile_.strings[file];
+  std::string spelled = needs_whole_path_[file] && path.starts_with('/') ? "/." : "";
+  return spelled.append(path);
 }
 
 std::string CallgrindKeys::name_of(FunctionId function) const {

@@ -23,6 +23,9 @@ class CallgrindKeys {
   // Functions that share a key and call one another, such as a class's two destructors, get
   // their object and address after the name.
   [[nodiscard]] std::string name_of(FunctionId function) const;
+  // The reader strips its working directory from the files of functions, but not from those of
+  // callees, and so misses calls between files. Where that matters, a path starts with "/./".
+  [[nodiscard]] std::string path_of(StringId file) const;
   [[nodiscard]] SourceLine entry_of(FunctionId function) const;
   [[nodiscard]] SourceLine line_of(const Location& location) const;
   // Calls from inlined code in a recursive function may move to the line that inlined it.
@@ -33,9 +36,11 @@ class CallgrindKeys {
   void find_files_with_lines(const SummedThreads& sums);
   void find_nested_namesakes(const SummedThreads& sums, std::size_t event);
   void find_overfull_inlined_files(const SummedThreads& sums, std::size_t event);
+  void find_overfull_own_files(const SummedThreads& sums, std::size_t event);
 
   const Profile& profile_;
   std::vector<bool> file_has_lines_;
+  std::vector<bool> needs_whole_path_;
   std::vector<bool> needs_address_;
   std::vector<bool> calls_from_own_file_;
 };

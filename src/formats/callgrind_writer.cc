@@ -75,7 +75,7 @@ class BodyWriter {
     const ObjectId object = profile_.functions[function_].object;
     if (std::exchange(object_, object) != object) append_object("ob", object);
     file_ = keys_.entry_of(function_).file;
-    files_.append(text_, "fl", profile_.strings[file_]);
+    files_.append(text_, "fl", keys_.path_of(file_));
     functions_.append(text_, "fn", keys_.name_of(function_));
     previous_.reset();
   }
@@ -84,7 +84,7 @@ class BodyWriter {
     if (text_.empty()) begin_function();
     if (std::exchange(file_, file) == file) return;
     const bool is_own = file == keys_.entry_of(function_).file;
-    files_.append(text_, is_own ? "fe" : "fi", profile_.strings[file]);
+    files_.append(text_, is_own ? "fe" : "fi", keys_.path_of(file));
   }
 
   void append_object(std::string_view key, ObjectId object) {
@@ -137,7 +137,7 @@ class BodyWriter {
     const Function& callee = profile_.functions[calls.callee[edge]];
     const SourceLine entry = keys_.entry_of(calls.callee[edge]);
     if (callee.object != object_) append_object("cob", callee.object);
-    if (entry.file != file_) files_.append(text_, "cfi", profile_.strings[entry.file]);
+    if (entry.file != file_) files_.append(text_, "cfi", keys_.path_of(entry.file));
     functions_.append(text_, "cfn", keys_.name_of(calls.callee[edge]));
     text_ += "calls=";
     append_number(text_, calls.count[edge]);
@@ -150,9 +150,10 @@ class BodyWriter {
     const Location& target = profile_.locations[jumps.target[edge]];
     const SourceLine target_line = keys_.line_of(target);
     enter_file(keys_.line_of(source).file);
-    if (target_line.file != file_) files_.append(text_, "jfi", profile_.strings[target_line.file]);
-    if (target.function != function_)
+    if (target_line.file != file_) files_.append(text_, "jfi", keys_.path_of(target_line.file));
+    if (target.function != function_) {
       functions_.append(text_, "jfn", keys_.name_of(target.function));
+    }
     const bool is_conditional = jumps.conditional[edge] != 0;
     text_ += is_conditional ? "jcnd=" : "jump=";
     append_number(text_, jumps.taken[edge]);

@@ -29,8 +29,9 @@ FrameNames name_frames(const Profile& profile) {
   std::sort(functions.begin(), functions.end());
   FrameNames names{{}, std::vector<std::uint32_t>(functions.size())};
   for (auto& [name, id] : functions) {
-    if (names.sorted.empty() || names.sorted.back() != name)
+    if (names.sorted.empty() || names.sorted.back() != name) {
       names.sorted.push_back(std::move(name));
+    }
     names.index_of_function[id] = static_cast<std::uint32_t>(names.sorted.size() - 1);
   }
   return names;

@@ -151,8 +151,9 @@ void FrameDecoder::add_cost_columns(std::size_t first_thread) {
 }
 
 void FrameDecoder::spend(std::uint64_t bytes) {
-  if (bytes > memory_left_)
+  if (bytes > memory_left_) {
     throw PastLimit("it unpacks to far more than a profile of its size can");
+  }
   memory_left_ -= bytes;
 }
 

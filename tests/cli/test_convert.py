@@ -24,11 +24,11 @@ def convert(callscope, tmp_path):
 @pytest.fixture
 def annotate(convert, tmp_path):
     """Gives callgrind_annotate's inclusive costs by "file:function", once it has not warned."""
-    def run(profile):
+    def run(profile, directory="/usr"):
         convert(profile, "callgrind", "--event", "Ir")
         for flags in ([], ["--tree=both"], ["--inclusive=yes", "--tree=both"], ["--inclusive=yes"]):
             command = ["callgrind_annotate", "--threshold=100", *flags, tmp_path / "out"]
-            result = processes.run(command, cwd="/usr")
+            result = processes.run(command, cwd=directory)
             assert (result.status, result.stderr) == (0, "")
             assert "WARNING" not in result.stdout
             assert max(map(float, re.findall(r"\( *([\d.]+)%\)", result.stdout))) == 100
@@ -93,6 +93,14 @@ def test_recursion_through_inlined_calls_stays_within_the_total(annotate):
         ([Frame("main"), eval_at(5), Frame("apply"), eval_at(6), Frame("work")], 97),
         ([Frame("main"), eval_at(5)], 2), ([Frame("main"), eval_at(3, "")], 1),
     ])) == {"???:main": 100, "eval.c:eval": 100, "eval.h:eval": 2, "???:apply": 97, "???:work": 97}
+
+
+def test_recursion_across_files_read_from_their_directory(annotate, tmp_path):
+    even = Frame("even", file=f"{tmp_path}/even.c", line=1)
+    odd = Frame("odd", file=f"{tmp_path}/odd.c", line=1)
+    costs = annotate(MadeProfile().add_thread([
+        ([Frame("main"), even, odd], 50), ([Frame("main"), even, odd, even], 50)]), tmp_path)
+    assert costs[f"/.{tmp_path}/even.c:even"] == 100
 
 
 def test_odd_names_and_a_source_without_lines(annotate, tmp_path):
