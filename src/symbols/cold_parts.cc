@@ -3,6 +3,8 @@
 #include <absl/container/flat_hash_map.h>
 #include <elf.h>
 
+#include "symbols/address_ranges.h"
+
 namespace callscope {
 namespace {
 
@@ -62,20 +64,36 @@ void find_parents_by_name(const std::vector<ElfSymbol>& symbols, const FunctionO
   }
 }
 
-// Searches for the bytes of "jcc rel32" without decoding. Other bytes would also have to spell a
-// distance that hits the part, which is as good as impossible.
-bool branches_into(const ElfFile& binary, const UnwindEntry& from, const UnwindEntry& to) {
-  if (binary.machine() != EM_X86_64 && binary.machine() != EM_386) return false;
-  constexpr std::size_t kJumpSize = 6;
+// Searches for the bytes of "jcc rel32" and "jmp rel32" without decoding. Other bytes would also
+// have to spell a distance that hits a part, which is very unlikely.
+template <typename Visit>
+void for_each_jump(const ElfFile& binary, const UnwindEntry& from, Visit visit) {
+  if (binary.machine() != EM_X86_64 && binary.machine() != EM_386) return;
+  constexpr std::size_t kJumpSize = 5;  // From the last byte of the opcode.
   const Bytes code = clamp_bytes(binary.loaded_from(from.start), 0, from.end - from.start);
+  std::uint8_t previous = 0;
   for (std::size_t offset = 0; offset + kJumpSize <= code.size(); ++offset) {
     ByteReader jump(code.subspan(offset, kJumpSize));
-    if ((jump.u16() & 0xf0ffU) != 0x800f) continue;
-    const std::uint64_t target =
-        from.start + offset + kJumpSize + static_cast<std::int32_t>(jump.u32());
-    if (target >= to.start && target < to.end) return true;
+    const std::uint8_t opcode = jump.u8();
+    const bool is_conditional = std::exchange(previous, opcode) == 0x0f && (opcode & 0xf0U) == 0x80;
+    if (!is_conditional && opcode != 0xe9) continue;
+    visit(from.start + offset + kJumpSize + static_cast<std::int32_t>(jump.u32()), is_conditional);
   }
-  return false;
+}
+
+// A plain jump to code without a frame may be a tail call, so it does not count.
+bool branches_into(const ElfFile& binary, const UnwindEntry& from, const UnwindEntry& to) {
+  bool found = false;
+  for_each_jump(binary, from, [&](std::uint64_t target, bool is_conditional) {
+    found |= target >= to.start && target < to.end && (is_conditional || to.starts_inside_frame);
+  });
+  return found;
+}
+
+// "f.cold.1" is a part if gcc 8 made it, and a function that f calls if clang did.
+bool may_be_part(const CodeFunction& function) {
+  return function.kind == CodeKind::kNameless ||
+         function.name.find(kColdSuffix) != std::string_view::npos;
 }
 
 // A compiler writes a part's unwind entry right after its parent's. The next function's entry
@@ -97,14 +115,54 @@ void guess_parents(const ElfFile& binary, const std::vector<UnwindEntry>& entrie
     if (parents[part] != kNoFunction || parents[parent] != kNoFunction) continue;
     if (!entries[index].starts_inside_frame && entries[index].start > entries[index - 1].start)
       continue;
-    // "f.cold.1" is a part if gcc 8 made it, and a function that f calls if clang did.
-    const CodeFunction& function = map.functions[part];
-    const bool may_be_part = function.kind == CodeKind::kNameless ||
-                             function.name.find(kColdSuffix) != std::string_view::npos;
-    if (may_be_part && looks_like_part_of(binary, entries[index], entries[index - 1])) {
+    if (may_be_part(map.functions[part]) &&
+        looks_like_part_of(binary, entries[index], entries[index - 1])) {
       parents[part] = parent;
     }
   }
+}
+
+// A part that has no parent yet.
+struct Orphan {
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;
+  std::uint32_t function = 0;
+};
+
+// mold reorders unwind entries, so neighbours there mean nothing. What is left is to find the one
+// function that branches into each part. That reads all the code, so it is done only where
+// neighbours have clearly failed.
+void search_for_parents(const ElfFile& binary, const std::vector<UnwindEntry>& entries,
+                        const FunctionOrigins& origins, const CodeMap& map, Parents& parents) {
+  std::vector<Orphan> orphans;
+  std::size_t joined = 0;
+  bool has_proven_orphan = false;
+  for (std::size_t index = 0; index < entries.size(); ++index) {
+    const std::uint32_t part = origins.of_unwind_entry[index];
+    if (part == kNoFunction || !entries[index].starts_inside_frame) continue;
+    if (parents[part] != kNoFunction) {
+      ++joined;
+    } else if (may_be_part(map.functions[part])) {
+      orphans.push_back({entries[index].start, entries[index].end, part});
+      has_proven_orphan |= map.functions[part].name.ends_with(kColdSuffix);
+    }
+  }
+  if (orphans.size() <= joined && !has_proven_orphan) return;
+
+  orphans = cut_overlaps(std::move(orphans));
+  std::vector<std::uint32_t> shared;
+  for (std::size_t index = 0; index < entries.size(); ++index) {
+    const std::uint32_t function = origins.of_unwind_entry[index];
+    if (function == kNoFunction || entries[index].starts_inside_frame) continue;
+    for_each_jump(binary, entries[index], [&](std::uint64_t target, bool /*is_conditional*/) {
+      if (target >= entries[index].start && target < entries[index].end) return;
+      const Orphan* orphan = find_range(orphans, target);
+      if (orphan == nullptr) return;
+      const std::uint32_t earlier = std::exchange(parents[orphan->function], function);
+      if (earlier != kNoFunction && earlier != function) shared.push_back(orphan->function);
+    });
+  }
+  for (const std::uint32_t function : shared) parents[function] = kNoFunction;
 }
 
 void drop_parts(const Parents& parents, CodeMap& map) {
@@ -132,6 +190,7 @@ void join_cold_parts(const ElfFile& binary, const std::vector<ElfSymbol>& symbol
   Parents parents(map.functions.size(), kNoFunction);
   find_parents_by_name(symbols, origins, parents);
   guess_parents(binary, unwind_entries, origins, map, parents);
+  search_for_parents(binary, unwind_entries, origins, map, parents);
   drop_parts(parents, map);
 }
 
