@@ -15,3 +15,4 @@ function(callscope_unit_test name)
 endfunction()
 
 add_subdirectory(profile)
+add_subdirectory(symbols)
