@@ -31,6 +31,8 @@ add_subdirectory(src/symbols)
 add_subdirectory(src/analysis)
 add_subdirectory(src/formats)
 add_subdirectory(src/report)
+add_subdirectory(src/engine)
+add_subdirectory(src/count)
 add_subdirectory(src/cli)
 
 option(CALLSCOPE_TESTS "Build the unit tests" ON)

@@ -13,6 +13,7 @@ function(callscope_command name)
 endfunction()
 
 # In the order of `callscope --help`.
+callscope_command(count callscope_count)
 callscope_command(report callscope_formats callscope_report)
 callscope_command(convert callscope_formats)
 callscope_command(symbolize callscope_symbols)

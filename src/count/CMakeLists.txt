@@ -1,0 +1,17 @@
+add_library(callscope_count STATIC
+  block_flow.cc
+  code_names.cc
+  collector.cc
+  command_launch.cc
+  context_rows.cc
+  count.cc
+  instruction_rows.cc
+  jit_names.cc
+  object_registry.cc
+  profile_builder.cc
+  shared_file.cc
+  thread_record.cc)
+target_link_libraries(callscope_count
+  PUBLIC callscope_profile callscope_symbols
+  PRIVATE callscope_launch absl::strings Threads::Threads)
+add_dependencies(callscope_count callscope-engine)

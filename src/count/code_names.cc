@@ -1,0 +1,118 @@
+#include "count/code_names.h"
+
+#include <numeric>
+
+#include "symbols/profile_naming.h"
+
+namespace callscope::count {
+namespace {
+
+constexpr std::string_view kGeneratedCode = "[generated code]";
+constexpr std::string_view kMergedStacks = "[merged stacks]";
+
+}  // namespace
+
+ObjectId CodeNames::add_object(std::string_view path, ObjectFile* file) {
+  profile_.objects.push_back({profile_.strings.intern(path),
+                              file == nullptr ? 0 : profile_.strings.intern(file->build_id())});
+  files_.push_back(file);
+  return profile_.objects.size() - 1;
+}
+
+FunctionId CodeNames::add_function(const Function& function) {
+  profile_.functions.push_back(function);
+  return profile_.functions.size() - 1;
+}
+
+CodeNames::KnownObject& CodeNames::known_object(std::uint32_t object) {
+  if (object >= objects_.size()) objects_.resize(object + 1);
+  KnownObject& known = objects_[object];
+  if (known.id == kNoId) {
+    const ObjectRegistry::Entry& entry = registry_[object];
+    known = {add_object(entry.path, entry.file.get()), entry.file.get(),
+             std::vector(entry.description.function_count + 1, kNoId)};
+  }
+  return known;
+}
+
+FunctionId CodeNames::function_in_object(std::uint32_t object, std::uint32_t index) {
+  KnownObject& known = known_object(object);
+  FunctionId& function = index == shared::kNone ? known.functions.back() : known.functions[index];
+  if (function == kNoId) {
+    function =
+        add_function(index == shared::kNone
+                         ? unknown_function(registry_[object].path, known.id, profile_.strings)
+                         : describe_function(*known.file, index, known.id, profile_.strings));
+  }
+  return function;
+}
+
+FunctionId CodeNames::generated_function(const JitNames::Symbol* symbol) {
+  if (generated_object_ == kNoId) generated_object_ = add_object(kGeneratedCode, nullptr);
+  const StringId name = profile_.strings.intern(symbol == nullptr ? kGeneratedCode : symbol->name);
+  const auto [known, is_new] = generated_functions_.emplace(name, kNoId);
+  if (is_new) {
+    known->second =
+        add_function({.name = name,
+                      .object = generated_object_,
+                      .address = symbol == nullptr ? 0 : symbol->start,
+                      .kind = symbol == nullptr ? FunctionKind::kUnknown : FunctionKind::kNamed});
+  }
+  return known->second;
+}
+
+FunctionId CodeNames::merged_stacks() {
+  if (merged_stacks_ == kNoId) {
+    merged_stacks_ = add_function({.name = profile_.strings.intern(kMergedStacks),
+                                   .object = add_object(kMergedStacks, nullptr),
+                                   .kind = FunctionKind::kSynthetic});
+  }
+  return merged_stacks_;
+}
+
+LocationId CodeNames::location(FunctionId function, std::uint64_t address) {
+  if (const LineKey key{function, address / kLineBytes}; key != last_key_) {
+    Line*& line = line_at_[key];
+    if (line == nullptr) {
+      line = &lines_.emplace_back();
+      line->fill(kNoId);
+    }
+    last_key_ = key;
+    last_line_ = line;
+  }
+  LocationId& location = (*last_line_)[address % kLineBytes];
+  if (location == kNoId) {
+    location = profile_.locations.size();
+    profile_.locations.push_back({.address = address, .function = function});
+  }
+  return location;
+}
+
+bool CodeNames::is_in_function(const shared::Block& block, std::uint64_t address) {
+  if (block.object == shared::kGeneratedObject) return true;
+  const ObjectFile* file = known_object(block.object).file;
+  if (file == nullptr) return true;
+  const CodeRange* range = file->code_map().find(address);
+  return (range == nullptr ? shared::kNone : range->function) == block.function;
+}
+
+FunctionId LogNames::function_of(shared::BlockId id) {
+  const shared::Block& block = log.block(id);
+  if (block.owner != shared::kNone) return function_of(block.owner);
+  if (block.object != shared::kGeneratedObject)
+    return names.function_in_object(block.object, block.function);
+  const std::uint64_t translated_by =
+      session_start_ + (block.function + std::uint64_t{1}) * shared::kNanosecondsPerTick;
+  return names.generated_function(jit_names_.find(block.address, translated_by));
+}
+
+LocationId LogNames::location_of(shared::BlockId id, std::size_t index) {
+  const shared::Block& block = log.block(id);
+  if (block.owner != shared::kNone) return location_of(block.owner, kLast);
+  const auto lengths = log.instruction_lengths(id);
+  const auto before = lengths.first(std::min(index, lengths.empty() ? 0 : lengths.size() - 1));
+  return names.location(function_of(id),
+                        std::accumulate(before.begin(), before.end(), block.address));
+}
+
+}  // namespace callscope::count

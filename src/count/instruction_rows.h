@@ -1,0 +1,43 @@
+// Turns the flow through a thread's blocks into its costs by instruction and its jump counts.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <span>
+#include <vector>
+
+#include "count/block_flow.h"
+#include "count/code_names.h"
+
+namespace callscope::count {
+
+class InstructionRows {
+ public:
+  explicit InstructionRows(LogNames& names) : names_(names), log_(names.log), solver_(log_) {}
+
+  void fill(const ThreadRecord& record, Thread& thread);
+
+ private:
+  struct EarlyExit {
+    shared::BlockId block;
+    std::uint16_t index;
+    std::int64_t count;
+  };
+
+  std::vector<EarlyExit> add_counted_edges(const ThreadRecord& record);
+  void add_block(const BlockFlow& flow, std::span<const EarlyExit> early_exits);
+  void add_direct_jump(const BlockFlow& flow, LocationId source, std::uint64_t block_end);
+  void add_indirect_jump(shared::BlockId from, shared::BlockId to, std::int64_t count);
+  void add_cost(LocationId location, std::int64_t instructions);
+  void add_jump(LocationId source, LocationId target, std::int64_t taken, std::int64_t not_taken,
+                bool conditional);
+
+  LogNames& names_;
+  const LogView& log_;
+  FlowSolver solver_;
+  Thread* thread_ = nullptr;
+  std::vector<std::uint32_t> row_of_location_;
+  absl::flat_hash_map<std::pair<LocationId, LocationId>, std::uint32_t> row_of_jump_;
+};
+
+}  // namespace callscope::count

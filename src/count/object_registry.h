@@ -1,0 +1,49 @@
+// The files that the profiled programs have mapped as code. Each is opened while it is mapped, so
+// that it keeps its names if it is deleted or replaced later.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <tuple>
+
+#include "engine/shared_layout.h"
+#include "symbols/object_file.h"
+
+namespace callscope::count {
+
+class ObjectRegistry {
+ public:
+  struct Entry {
+    std::string path;
+    std::unique_ptr<ObjectFile> file;  // Null if it could not be opened.
+    shared::ObjectDescription description;
+  };
+
+  ObjectRegistry(shared::Session& session, DebugSearch search)
+      : session_(session), search_(std::move(search)) {}
+
+  // Answers the request of thread `tid`. Only one thread may call this.
+  shared::ObjectDescription describe(const shared::Request& request, int tid);
+
+  // Any thread may call these.
+  [[nodiscard]] std::uint32_t size() const;
+  [[nodiscard]] const Entry& operator[](std::uint32_t object) const;
+
+ private:
+  using Identity = std::tuple<std::uint64_t, std::uint64_t, std::int64_t, std::int64_t>;
+
+  std::uint32_t find_or_open(const shared::Request& request, int tid);
+  std::uint32_t find_or_open_vdso();
+  std::uint32_t add(std::string path, std::unique_ptr<ObjectFile> file);
+
+  shared::Session& session_;
+  DebugSearch search_;
+  std::map<Identity, std::uint32_t> by_identity_;
+  std::uint32_t ranges_used_ = 0;
+  mutable std::mutex mutex_;
+  std::deque<Entry> entries_;
+};
+
+}  // namespace callscope::count

@@ -1,0 +1,110 @@
+#include "count/shared_file.h"
+
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <vector>
+
+#include "support/error.h"
+
+namespace callscope::count {
+namespace {
+
+// The file is sparse and in memory, yet the limit on file sizes applies to it.
+void grow_past_soft_limit(int file) {
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  if (limit.rlim_max < shared::kFileBytes) {
+    throw Error(
+        "cannot count under a hard limit on file size, which also limits shared memory. Use "
+        "`ulimit -Sf` instead of `ulimit -f`.");
+  }
+  const rlimit raised{limit.rlim_max, limit.rlim_max};
+  setrlimit(RLIMIT_FSIZE, &raised);
+  const int result = ftruncate(file, shared::kFileBytes);
+  setrlimit(RLIMIT_FSIZE, &limit);
+  if (result != 0) throw Error("cannot create shared memory: {}.", describe_errno(errno));
+}
+
+void wake(const void* word) { syscall(SYS_futex, word, FUTEX_WAKE, INT32_MAX); }
+
+}  // namespace
+
+void Unmap::operator()(void* memory) const { munmap(memory, bytes); }
+
+SharedFile::SharedFile() : file_(memfd_create("callscope", MFD_CLOEXEC)) {
+  grow_past_soft_limit(file_.get());
+  session_ =
+      Mapped<shared::Session>(static_cast<shared::Session*>(map_bytes(0, sizeof(shared::Session))),
+                              Unmap{sizeof(shared::Session)});
+}
+
+void* SharedFile::map_bytes(std::size_t offset, std::size_t bytes) const {
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(),
+                      static_cast<off_t>(offset));
+  if (memory == MAP_FAILED) throw Error("cannot map shared memory: {}.", describe_errno(errno));
+  return memory;
+}
+
+void SharedFile::become_collector() {
+  struct stat status {};
+  fstat(file_.get(), &status);
+  session_->file_inode = status.st_ino;
+  session_->collector_pid = getpid();
+  session_->collector_descriptor = file_.get();
+  pthread_mutexattr_t attributes;
+  pthread_mutexattr_init(&attributes);
+  pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+  pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+  pthread_mutex_init(&session_->collector_alive, &attributes);
+  pthread_mutex_lock(&session_->collector_alive);
+}
+
+void SharedFile::read_touched(shared::SlotId slot, std::size_t offset, std::size_t bytes,
+                              const PageVisitor& visit) const {
+  const auto start = static_cast<off_t>(shared::slot_offset(slot) + offset);
+  const off_t end = start + static_cast<off_t>(bytes);
+  std::array<std::uint64_t, 8192> buffer;
+  for (off_t at = lseek(file_.get(), start, SEEK_DATA); at >= 0 && at < end;
+       at = lseek(file_.get(), at, SEEK_DATA)) {
+    const off_t hole = std::min(end, lseek(file_.get(), at, SEEK_HOLE));
+    while (at < hole) {
+      const ssize_t size =
+          pread(file_.get(), buffer.data(), std::min<off_t>(sizeof buffer, hole - at), at);
+      if (size <= 0) throw Error("cannot read shared memory: {}.", describe_errno(errno));
+      visit(at - start, std::span(buffer).first(size / sizeof(std::uint64_t)));
+      at += size;
+    }
+  }
+}
+
+void SharedFile::recycle(shared::SlotId slot) const {
+  if (session_->closed != 0) return;
+  if (fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                static_cast<off_t>(shared::slot_offset(slot)), shared::kSlotBytes) == 0) {
+    session_->slots[slot] = shared::SlotState::kFree;
+  }
+}
+
+void SharedFile::ring() const {
+  ++session_->doorbell;
+  wake(&session_->doorbell);
+}
+
+void SharedFile::wait_for_ring(std::uint32_t doorbell_before) const {
+  syscall(SYS_futex, &session_->doorbell, FUTEX_WAIT, doorbell_before, nullptr);
+}
+
+void SharedFile::answer(shared::SlotId slot) const {
+  session_->slots[slot] = shared::SlotState::kThread;
+  wake(&session_->slots[slot]);
+}
+
+}  // namespace callscope::count

@@ -1,0 +1,208 @@
+#include "engine/dispatch.h"
+
+#include "engine/cpu_identity.h"
+#include "engine/kernel/faults.h"
+#include "engine/kernel/signals.h"
+#include "engine/kernel/system_calls.h"
+#include "engine/kernel/threads.h"
+#include "engine/runtime/engine_scope.h"
+#include "engine/stacks/landing.h"
+#include "engine/translate/linker.h"
+#include "engine/translate/sequences.h"
+
+namespace callscope::engine {
+
+extern "C" [[noreturn]] void callscope_resume_program();
+
+namespace {
+
+constexpr Address kSyscallBytes = 2;
+
+void resume(Thread& thread, RegisterSet parked, const std::uint8_t* code) {
+  thread.park(parked);
+  thread.state.resume = code;
+}
+
+void leave_block(Thread& thread, BlockId id, EdgeId edge, Address pc) {
+  const Block& block = code_cache().blocks[id];
+  ++thread.counts.edges[edge];
+  thread.charge(block.uncharged + block.instruction_count);
+  thread.pc = pc;
+}
+
+void leave_by_jump(Thread& thread, BlockId block, Address target) {
+  leave_block(thread, block, code_cache().edge_at(block, 0, EdgeKind::kTransfer), target);
+}
+
+void leave_at_start(Thread& thread, BlockId block) {
+  leave_block_early(thread, block, 0, code_cache().blocks[block].address);
+}
+
+// As if the block's last instruction had not begun.
+void leave_before_last(Thread& thread, BlockId id) {
+  const Block& block = code_cache().blocks[id];
+  leave_block_early(thread, id, block.instruction_count - 1,
+                    block.address + block.last_instruction_offset);
+}
+
+// Most system calls pass through without the engine's lock.
+void on_system_call(Thread& thread, const Exit& exit) {
+  leave_block(thread, exit.block, exit.edge, exit.target);
+  thread.counts.header.settled = 1;
+  const CallOutcome outcome = make_system_call(thread);
+  thread.counts.header.settled = 0;
+  if (outcome == CallOutcome::kReturned && thread.counts.header.attention == 0) {
+    return resume(thread, kAllParked, exit.continuation);
+  }
+  const EngineScope scope(thread);
+  if (outcome == CallOutcome::kNotMade) {
+    const Block& block = code_cache().blocks[exit.block];
+    --thread.counts.edges[exit.edge];
+    thread.charge(-(block.uncharged + block.instruction_count));
+    leave_before_last(thread, exit.block);
+    thread.pc = exit.target - kSyscallBytes;
+  }
+  enter_program(thread);
+}
+
+// A jump that leaves for another stack, or that ends lazy binding, depends on more than its target.
+bool needs_engine_each_time(const Exit& exit, Address target) {
+  const Block& block = code_cache().blocks[exit.block];
+  return block.traits.loaded_stack_pointer &&
+         !same_function(block.function, locate(target).function);
+}
+
+// Returns whether the thread is settled.
+bool on_indirect_branch(Thread& thread, ExitId id, Address target) {
+  const Exit& exit = code_cache().exits[id];
+  const bool ends_binding = exit.kind == ExitKind::kIndirectJump && is_in_resolver(thread);
+  if (exit.kind == ExitKind::kIndirectCall) {
+    link_indirect_call(id, target);
+  } else if (!ends_binding && !needs_engine_each_time(exit, target)) {
+    link_indirect_jump(id, target);
+  } else {
+    unstash_flags(thread);
+    leave_by_jump(thread, exit.block, target);
+    ends_binding ? leave_resolver(thread) : land(thread, exit.block, true);
+    return true;
+  }
+  resume(thread, exit.parked, exit.patch);
+  thread[kScratch] = target;
+  return false;
+}
+
+// The return has been counted and charged.
+void on_bad_return(Thread& thread, const Exit& exit) {
+  thread.state.running = 0;
+  const Block& block = code_cache().blocks[exit.block];
+  if (!read_program(thread[kRsp], thread.pc)) {
+    thread.pc = block.address + block.last_instruction_offset;
+    return raise_fault(thread, SIGSEGV, SEGV_MAPERR, thread[kRsp]);
+  }
+  thread[kRsp] += sizeof(Address) + exit.target;
+  const bool ends_stack =
+      thread.shadow.frames(thread.state.shadow_top).size() == 1 && !exit.is_disguised;
+  land(thread, exit.block, block.traits.loaded_stack_pointer || ends_stack);
+}
+
+// Returns whether the thread is settled. If not, it is ready to go on.
+bool handle_exit(Thread& thread, ExitId id, std::uint64_t scratch) {
+  CodeCache& cache = code_cache();
+  const Exit& exit = cache.exits[id];
+  switch (exit.kind) {
+    case ExitKind::kBranch:
+      resume(thread, exit.parked, link_branch(id));
+      return false;
+    case ExitKind::kCall:
+      resume(thread, exit.parked, link_call(id));
+      thread[kScratch] = scratch;
+      return false;
+    case ExitKind::kIndirectJump:
+    case ExitKind::kIndirectCall:
+      return on_indirect_branch(thread, id, scratch);
+    case ExitKind::kOffStack:
+      leave_by_jump(thread, exit.block, exit.target);
+      land(thread, exit.block, cache.blocks[exit.block].traits.loaded_stack_pointer);
+      return true;
+    case ExitKind::kBadReturn:
+      on_bad_return(thread, exit);
+      return true;
+    case ExitKind::kReturn:
+      thread.pc = thread.state.shadow_top[1].site->return_address;
+      return true;
+    case ExitKind::kPoll:
+      leave_at_start(thread, exit.block);
+      return true;
+    case ExitKind::kCpuid:
+      leave_block(thread, exit.block, exit.edge, exit.target);
+      answer_cpuid(thread);
+      resume(thread, kAllParked, exit.continuation);
+      return false;
+    case ExitKind::kBadCode:
+      leave_at_start(thread, exit.block);
+      if (!raise_for_bad_code(thread)) cache.discard_run(cache.blocks[exit.block].run);
+      return true;
+    case ExitKind::kStale:
+      leave_at_start(thread, exit.block);
+      cache.discard_run(cache.blocks[exit.block].run);
+      return true;
+    case ExitKind::kStaleCall:
+      thread[kRsp] += sizeof(Address);
+      leave_before_last(thread, pointer_to<CallSite>(scratch)->block);
+      cache.discard_run(cache.blocks[exit.block].run);
+      return true;
+    default:
+      settle_after_fault(thread);
+      return true;
+  }
+}
+
+void attend(Thread& thread) {
+  while (const std::uint32_t reasons = thread.counts.header.attention.exchange(0)) {
+    if ((reasons & shared::kSessionClosed) != 0) detach_counters(thread);
+    wait_while_stopped(thread);
+    deliver_signals(thread);
+  }
+}
+
+}  // namespace
+
+extern "C" void callscope_dispatch(Thread& thread) {
+  const ExitId id = thread.state.exit;
+  const Exit& exit = code_cache().exits[id];
+  const std::uint64_t scratch = thread[kScratch];
+  if (exit.kind != ExitKind::kFault) thread.unpark(exit.parked);
+  if (exit.kind == ExitKind::kSystemCall) return on_system_call(thread, exit);
+  const EngineScope scope(thread);
+  if (handle_exit(thread, id, scratch)) enter_program(thread);
+}
+
+void leave_block_early(Thread& thread, BlockId block, std::uint16_t index, Address pc) {
+  ++thread.counts.edges[code_cache().edge_at(block, index, EdgeKind::kEarlyExit)];
+  thread.charge(code_cache().blocks[block].uncharged + index);
+  thread.pc = pc;
+}
+
+void enter_program(Thread& thread) {
+  attend(thread);
+  const BlockId id = block_for(thread.pc);
+  Block& block = code_cache().blocks[id];
+  if (block.entry_edge == 0) block.entry_edge = log_edge({kNone, id, 0, EdgeKind::kTransfer});
+  thread.counts.header.settled.store(0, std::memory_order_relaxed);
+  ++thread.counts.edges[block.entry_edge];
+  thread.state.running = -block.uncharged;
+  thread.state.shadow_top = thread.shadow.make_room(thread.state.shadow_top);
+  thread.arm_shadow_limit();
+  resume(thread, block.parked, block.code);
+}
+
+void run_program(Thread& thread, bool begins_stack) {
+  {
+    const EngineScope scope(thread);
+    if (begins_stack) begin_stack(thread);
+    enter_program(thread);
+  }
+  callscope_resume_program();
+}
+
+}  // namespace callscope::engine

@@ -1,0 +1,101 @@
+#include "engine/kernel/faults.h"
+
+#include <sys/mman.h>
+
+#include <array>
+#include <cstdio>
+
+#include "engine/dispatch.h"
+#include "engine/kernel/signals.h"
+#include "engine/translate/instruction.h"
+#include "engine/translate/sequences.h"
+
+namespace callscope::engine {
+namespace {
+
+constexpr std::uint64_t kInvalidOpcodeTrap = 6;
+constexpr std::uint64_t kPageFaultTrap = 14;
+constexpr std::uint64_t kUserFetch = 0x14;
+
+bool is_mapped(Address address) {
+  std::uint8_t resident = 0;
+  return !failed(system_call(SYS_mincore, round_down(address, kPageBytes), 1, &resident));
+}
+
+}  // namespace
+
+void settle_after_fault(Thread& thread) {
+  CodeCache& cache = code_cache();
+  const std::uint8_t* host_pc = thread.signals.fault_pc;
+  siginfo_t& info = thread.signals.caught[0].info;
+  // A trap is reported after its instruction.
+  const FaultPoint& point = cache.fault_point_for(host_pc - (info.si_signo == SIGTRAP ? 1 : 0));
+  const Address copy = as_word(cache.code.start()) + point.code_offset;
+  const std::uint64_t repeats = thread[kScratch] - thread[kRcx];
+  thread.unpark(point.parked);
+  const Block& block = cache.blocks[point.block];
+
+  if (point.kind == FaultKind::kSelfCheck) {
+    // The code is gone. Translating its address again raises the right signal.
+    forget_fault(thread);
+    unstash_flags(thread);
+    cache.discard_run(block.run);
+    return leave_block_early(thread, point.block, 0, block.address);
+  }
+  if (point.kind == FaultKind::kFlagsInSlot) unstash_flags(thread);
+  if (point.borrowed != kNoRegister) thread[point.borrowed] = thread.state.borrowed;
+  if (point.kind == FaultKind::kRepeat || point.kind == FaultKind::kShortRepeat) {
+    const std::uint64_t done =
+        point.kind == FaultKind::kRepeat ? repeats : static_cast<std::uint32_t>(repeats);
+    thread.counts.edges[cache.edge_at(point.block, point.index, EdgeKind::kRepeat)] += done;
+    thread.state.running += static_cast<std::int64_t>(done);
+  }
+  std::uint16_t index = point.index;
+  for (Address at = copy; at < as_word(host_pc) && index < block.instruction_count; ++index) {
+    at += decode(at, as_word(cache.code.here())).length;
+  }
+  leave_block_early(thread, point.block, index,
+                    block.address + point.offset_in_block + (as_word(host_pc) - copy));
+  if (info.si_addr == host_pc) info.si_addr = pointer_to<void>(thread.pc);
+}
+
+bool raise_for_bad_code(Thread& thread) {
+  const Address readable_end = locate(thread.pc).readable_end;
+  switch (decode(thread.pc, readable_end).flow) {
+    case Flow::kInvalid:
+      raise_fault(thread, SIGILL, ILL_ILLOPN, thread.pc);
+      return true;
+    case Flow::kCutOff: {
+      constexpr Address kFirstNonCanonical = Address{1} << 47;
+      const Address address = std::max(thread.pc, readable_end);
+      if (address + kFirstNonCanonical >= 2 * kFirstNonCanonical) {
+        raise_fault(thread, SIGSEGV, SI_KERNEL, 0);
+      } else {
+        raise_fault(thread, SIGSEGV, is_mapped(address) ? SEGV_ACCERR : SEGV_MAPERR, address);
+      }
+      return true;
+    }
+    case Flow::kUnsupported: {
+      std::array<char, 32> address{};
+      std::snprintf(address.data(), address.size(), "%#lx", thread.pc);
+      fail("counting does not support far branches or the gs register, which the program uses at ",
+           address.data());
+    }
+    default:
+      return false;
+  }
+}
+
+void raise_fault(Thread& thread, int number, int code, Address address) {
+  CaughtSignal fault{.info = {},
+                     .is_fault = true,
+                     .error_code = address == thread.pc && number == SIGSEGV ? kUserFetch : 0,
+                     .trap_number = number == SIGILL ? kInvalidOpcodeTrap : kPageFaultTrap,
+                     .fault_address = address};
+  fault.info.si_signo = number;
+  fault.info.si_code = code;
+  fault.info.si_addr = pointer_to<void>(address);
+  queue_fault(thread, fault);
+}
+
+}  // namespace callscope::engine

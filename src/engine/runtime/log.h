@@ -1,0 +1,31 @@
+// Tells the collector what each block, edge and node of this address space stands for.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "engine/shared_layout.h"
+
+namespace callscope::engine {
+
+using shared::BlockId;
+using shared::EdgeId;
+using shared::EdgeKind;
+using shared::kNone;
+using shared::NodeId;
+
+void start_log(std::string_view command);
+shared::SlotId log_slot();
+
+// The parent of a fork registers the child's log, so that the collector keeps the records that
+// the child inherits however soon the parent ends. The child then continues in it.
+shared::SlotId prepare_child_log();
+void continue_in_log(shared::SlotId slot);
+
+// These need the engine's lock, except log_node, which needs that of the context tree.
+void log_block(BlockId id, shared::Block block, std::span<const std::uint8_t> instruction_lengths);
+EdgeId log_edge(const shared::Edge& edge);
+void log_node(NodeId id, const shared::Node& node);
+
+}  // namespace callscope::engine

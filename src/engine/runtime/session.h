@@ -1,0 +1,24 @@
+// The engine's side of the memory that it shares with the collector. It keeps no descriptor, so
+// the program sees only its own.
+#pragma once
+
+#include <cstddef>
+
+#include "engine/shared_layout.h"
+
+namespace callscope::engine {
+
+// Maps the session and closes `descriptor`.
+void join_session(int descriptor);
+shared::Session& session();
+
+// Returns kNone once the collector has gone, as it has for a daemon that outlives the command.
+shared::SlotId claim_slot();
+// Replaces the memory at `where` with the slot's, or with private memory for kNone.
+void map_slot(shared::SlotId slot, void* where, std::size_t bytes);
+void set_slot_state(shared::SlotId slot, shared::SlotState state);
+
+// Waits for the answer to the request in the thread's slot. False if there is no collector.
+bool ask_collector(shared::SlotId thread_slot);
+
+}  // namespace callscope::engine

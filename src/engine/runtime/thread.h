@@ -1,0 +1,127 @@
+// Everything that the engine keeps for one thread of the program, in one reservation.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#include "engine/kernel/signal_state.h"
+#include "engine/runtime/offsets.h"
+#include "engine/runtime/registers.h"
+#include "engine/runtime/system_call.h"
+#include "engine/shared_layout.h"
+#include "engine/stacks/shadow_stack.h"
+
+namespace callscope::engine {
+
+struct Thread;
+
+// The part that assembly and translated code address.
+struct MachineState {
+  std::array<std::uint64_t, 16> registers;
+  std::array<std::array<std::uint64_t, 2>, 16> vectors;
+  std::uint64_t flags;
+  const std::uint8_t* resume;
+  std::byte* engine_stack;
+  Thread* thread;
+  std::array<std::uint64_t, 3> parked;  // The program's r9, r10 and r11.
+  Frame* shadow_top;                    // While r10 is the program's.
+  std::int64_t running;                 // While r11 is the program's.
+  std::uint64_t borrowed;               // A register that a few instructions need.
+  std::uint32_t borrowed_flags;         // As `lahf` and `seto al` leave them.
+  std::uint32_t exit;
+};
+
+// Maps a context and a call edge to the callee's context. Ids are doubled, because an index can
+// be scaled by 8 but not by 16.
+struct ContextCacheEntry {
+  std::uint64_t key;
+  std::uint32_t doubled_node;
+  std::uint32_t doubled_context;
+};
+
+// Threads that have one process id, or a child that borrows the address space until it calls exec.
+struct ThreadGroup {
+  std::int32_t pid = 0;
+  bool owns_address_space = true;
+  bool is_traced = false;
+  SignalActions actions{};
+  std::atomic<std::uint32_t> stopping = 0;  // A futex: one thread wants the others to stand still.
+  std::uint32_t live_threads = 0;
+};
+
+struct ThreadStart {
+  SignalSet mask;
+  bool has_own_stack;
+  bool resets_handlers;
+};
+
+struct ExecCall;
+
+struct Thread {
+  alignas(shared::kPageBytes) std::array<std::byte, std::size_t{256} << 10> engine_stack;
+  std::array<std::byte, std::size_t{64} << 10> signal_stack;
+  alignas(64) std::array<std::byte, 4096> extended_state;  // As `xsave` writes it.
+
+  Address pc;  // The program's next instruction, whenever its counts are settled.
+  Address program_fs;
+  shared::SlotId slot;
+  ThreadGroup* group;
+  ShadowStack shadow;
+  SignalState signals;
+  ThreadStart start;
+  ExecCall* exec_call;  // Owned. A vfork child leaves it for its parent to free.
+  Thread* next;         // In the list of all threads, idle ones too.
+  std::atomic<bool> in_use;
+
+  alignas(shared::kPageBytes) std::array<ContextCacheEntry, 32768> context_cache;
+  alignas(shared::kPageBytes) MachineState state;
+  alignas(shared::kPageBytes) shared::ThreadCounts counts;
+
+  std::uint64_t& operator[](Register name) { return state.registers[name]; }
+
+  // Between how translated code holds the registers and how the program does.
+  void unpark(RegisterSet parked);
+  void park(RegisterSet parked);
+
+  [[nodiscard]] shared::NodeId context() const { return state.shadow_top->doubled_context / 2; }
+  // Charges the running count and `more` to the current context.
+  void charge(std::int64_t more) {
+    counts.nodes[context()].instructions += state.running + more;
+    state.running = 0;
+  }
+  // Lets translated code run on, unless the thread is wanted again already.
+  void arm_shadow_limit();
+};
+
+inline constexpr std::ptrdiff_t kGsOffset = offsetof(Thread, counts);
+
+#define CALLSCOPE_CHECK_OFFSET(member, value) \
+  static_assert(static_cast<std::ptrdiff_t>(offsetof(Thread, member)) - kGsOffset == (value))
+CALLSCOPE_CHECK_OFFSET(state.registers, CALLSCOPE_REGISTERS);
+CALLSCOPE_CHECK_OFFSET(state.vectors, CALLSCOPE_VECTORS);
+CALLSCOPE_CHECK_OFFSET(state.flags, CALLSCOPE_FLAGS);
+CALLSCOPE_CHECK_OFFSET(state.resume, CALLSCOPE_RESUME);
+CALLSCOPE_CHECK_OFFSET(state.engine_stack, CALLSCOPE_ENGINE_STACK);
+CALLSCOPE_CHECK_OFFSET(state.thread, CALLSCOPE_THREAD);
+CALLSCOPE_CHECK_OFFSET(counts.header.attention, CALLSCOPE_ATTENTION);
+#undef CALLSCOPE_CHECK_OFFSET
+
+// Null until the first thread is set up.
+Thread* current_thread();
+void become_current_thread(Thread& thread);
+// Only the thread itself can ask for its name.
+void note_thread_name(Thread& thread);
+
+// Threads are reused, never freed. These need the engine's lock.
+Thread& adopt_first_thread(std::byte* memory, ThreadGroup& group);
+Thread& acquire_thread(ThreadGroup& group);
+Thread* first_thread();
+
+// Gives the thread fresh counters in `slot`, which belong to the log in `log`.
+void attach_counters(Thread& thread, shared::SlotId slot, shared::SlotId log);
+// Hands the counters to the collector. Whatever the thread counts afterwards is discarded.
+void detach_counters(Thread& thread);
+
+}  // namespace callscope::engine

@@ -1,0 +1,221 @@
+// The memory that engines share with the collector: one sparse file, cut into a session part and
+// equal slots. A slot holds either the log of an address space or the counters of a thread.
+// It outlives the program, so neither SIGKILL nor a smashed heap loses a count.
+#pragma once
+
+#include <pthread.h>
+
+#include <array>
+#include <atomic>
+#include <climits>
+#include <cstddef>
+#include <cstdint>
+
+namespace callscope::shared {
+
+using BlockId = std::uint32_t;
+using EdgeId = std::uint32_t;
+using NodeId = std::uint32_t;
+using SlotId = std::uint32_t;
+
+inline constexpr std::uint32_t kNone = UINT32_MAX;
+inline constexpr std::size_t kPageBytes = 4096;
+
+inline constexpr std::size_t kSlotBytes = std::size_t{2} << 30;
+inline constexpr SlotId kSlotCount = 32768;
+inline constexpr std::size_t kFileBytes = kSlotBytes * (kSlotCount + 1);
+constexpr std::size_t slot_offset(SlotId slot) { return kSlotBytes * (slot + 1); }
+
+inline constexpr std::uint32_t kMaxBlocks = 1U << 24;
+inline constexpr std::uint32_t kMaxEdges = 1U << 24;
+inline constexpr std::uint32_t kMaxInstructions = 1U << 28;
+inline constexpr std::uint32_t kMaxNodes = 1U << 25;
+// Leaves room below kMaxNodes for the nodes that stand in for merged stacks.
+inline constexpr std::uint32_t kDefaultContextLimit = 30'000'000;
+
+// The x86-64 psABI level to which cpuid is cut down.
+enum class CpuLevel : std::uint8_t { kNative, kV1, kV2, kV3, kV4 };
+
+enum class SlotState : std::uint32_t {
+  kFree,
+  kClaimed,  // An engine is filling in the header.
+  kLog,
+  kLogDone,
+  kThread,
+  kThreadAsking,  // The thread waits for an answer to its Request.
+  kThreadDone,
+};
+
+enum class CodeKind : std::uint32_t { kFunction, kStub };
+
+// One piece of a function, in the addresses of its ELF file.
+struct CodeRange {
+  std::uint64_t start;
+  std::uint64_t end;
+  std::uint64_t entry;
+  std::uint32_t function;
+  CodeKind kind;
+};
+
+inline constexpr std::size_t kMaxCodeRanges = std::size_t{1} << 23;
+
+struct Session {
+  std::atomic<std::uint32_t> doorbell;  // A futex that engines ring after changing a slot's state.
+  std::atomic<std::uint32_t> closed;    // The collector no longer answers.
+  std::atomic<SlotId> slots_in_use;     // No slot from here on was ever claimed.
+  std::atomic<std::uint64_t> next_serial;
+  // A robust mutex that the collector holds, so that the kernel marks it if the collector dies.
+  pthread_mutex_t collector_alive;
+  std::int32_t collector_pid;
+  std::int32_t collector_descriptor;  // Reopened through /proc to hand the file across exec.
+  std::uint64_t file_inode;
+  std::uint32_t context_limit;
+  std::uint64_t started_at;  // CLOCK_MONOTONIC, in nanoseconds.
+  CpuLevel cpu_level;
+  std::array<char, PATH_MAX> engine_path;
+  std::array<std::atomic<SlotState>, kSlotCount> slots;
+  std::array<CodeRange, kMaxCodeRanges> code_ranges;  // Sorted within each object.
+};
+
+inline constexpr std::uint32_t kGeneratedObject = kNone;
+inline constexpr std::uint64_t kNanosecondsPerTick = 50'000;
+
+enum class BlockEnding : std::uint8_t { kOther, kConditionalJump, kDirectJump, kIndirectJump };
+
+// Straight-line code with one entry. Only some of the edges between blocks have counters. A block
+// with a `parent` was first reached from it over an edge without one, and these edges form a
+// forest. The rest follows by addition, because what enters a block also leaves it.
+struct Block {
+  std::uint64_t address;  // As in the ELF file, or the run-time address of generated code.
+  std::uint32_t object;
+  // An index into the object's code map, or kNone in a hole. Generated code has no functions that
+  // the engine knows, so there it holds the ticks from the session's start to the translation.
+  std::uint32_t function;
+  std::uint32_t first_instruction;  // An index into Log::instruction_lengths.
+  BlockId parent;
+  BlockId owner;  // For a private copy of a stub: the block whose last instruction pays for it.
+  std::int32_t jump_displacement;  // From the block's end to a direct jump's target.
+  std::uint16_t instruction_count;
+  BlockEnding ending;
+  bool follows_parent;  // The edge from the parent is a fall-through.
+};
+
+enum class EdgeKind : std::uint8_t {
+  // Counted in ThreadCounts::edges. Either end may be kNone.
+  kTransfer,
+  kEarlyExit,  // Left `from` before the instruction at `index`.
+  kRepeat,     // The extra iterations of the `rep` instruction at `index`. No flow.
+  // Counted by the nodes that name the edge.
+  kCall,
+  kImpliedCall,  // Made by the engine, at the instruction at `index`. No flow.
+};
+
+struct Edge {
+  BlockId from;
+  BlockId to;
+  std::uint16_t index;
+  EdgeKind kind;
+  bool falls_through = false;
+};
+
+inline constexpr NodeId kRootNode = 0;
+inline constexpr NodeId kMergedNode = 1;  // The parent of every node past the context limit.
+inline constexpr NodeId kFirstRealNode = 2;
+
+// A call edge taken in one context. A node is itself a context, unless it folds into another.
+struct Node {
+  NodeId parent;
+  EdgeId edge;
+  NodeId context : 30;
+  std::uint32_t is_call : 1;  // Clear for a jump back into the middle of the calling function.
+  std::uint32_t is_recursive : 1;
+};
+
+struct LogSizes {
+  std::uint32_t blocks;
+  std::uint32_t edges;
+  std::uint32_t nodes;
+  std::uint32_t instructions;
+};
+
+// What was translated in one address space. Records are only appended.
+struct Log {
+  // After a fork, the records below `inherited` are those of the log in `parent`.
+  SlotId parent;
+  LogSizes inherited;
+  LogSizes sizes;
+  std::int32_t pid;
+  std::array<char, 3000> command;
+  alignas(kPageBytes) std::array<Block, kMaxBlocks> blocks;
+  std::array<Edge, kMaxEdges> edges;
+  std::array<Node, kMaxNodes> nodes;
+  std::array<std::uint8_t, kMaxInstructions> instruction_lengths;
+};
+
+enum class RequestKind : std::uint8_t { kDescribeFile, kDescribeVdso, kFailure };
+
+struct ObjectDescription {
+  std::uint32_t object;  // kGeneratedObject for what is not ELF.
+  std::uint32_t function_count;
+  std::uint32_t first_range;
+  std::uint32_t range_count;
+  std::uint64_t start_address;  // The ELF address of the mapping's first byte.
+};
+
+struct Request {
+  RequestKind kind;
+  std::int32_t descriptor;
+  std::uint64_t device;
+  std::uint64_t inode;
+  std::uint64_t file_offset;
+  std::uint64_t length;
+  ObjectDescription answer;
+  std::array<char, 3000> text;  // A path, or the cause of a failure.
+};
+
+// Why a thread should come into the engine.
+enum Attention : std::uint32_t {
+  kSignalWaiting = 1,
+  kCodeChanged = 2,
+  kStop = 4,
+  kSessionClosed = 8,
+};
+
+struct NodeCounts {
+  std::uint64_t instructions;
+  std::uint64_t calls;
+};
+
+struct ThreadHeader {
+  // Translated code compares its shadow stack with this at calls and loops, so zero interrupts it.
+  std::atomic<std::uint64_t> shadow_limit;
+  std::atomic<std::uint32_t> attention;
+  std::uint32_t last_context;          // Twice the id of the node that was entered last.
+  std::atomic<std::uint32_t> settled;  // Every instruction that ran is in the counters.
+  SlotId log;
+  std::int32_t pid;
+  std::int32_t parent_pid;
+  std::int32_t tid;
+  std::uint64_t serial;  // Orders the threads of a session by their start.
+  std::array<char, 16> name;
+  // While the thread is in exec: whether it is, and why the next program will not be counted.
+  bool in_exec;
+  std::array<char, 500> uncounted_exec;
+  Request request;
+
+  void interrupt(Attention reason) {
+    attention.fetch_or(reason);
+    shadow_limit.store(0);
+  }
+};
+
+struct ThreadCounts {
+  ThreadHeader header;
+  alignas(kPageBytes) std::array<std::uint64_t, kMaxEdges> edges;
+  std::array<NodeCounts, kMaxNodes> nodes;
+};
+
+static_assert(sizeof(ThreadHeader) <= kPageBytes);
+static_assert(sizeof(Session) <= kSlotBytes && sizeof(Log) <= kSlotBytes);
+
+}  // namespace callscope::shared

@@ -1,0 +1,278 @@
+#include "engine/stacks/landing.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <optional>
+#include <tuple>
+
+#include "engine/stacks/context_tree.h"
+#include "engine/stacks/suspended_stacks.h"
+#include "engine/translate/code_cache.h"
+#include "engine/translate/linker.h"
+
+namespace callscope::engine {
+namespace {
+
+using Frames = std::span<const Frame>;
+
+constexpr Address kWordBytes = 8;
+// Without a load of the stack pointer, it moves no further than this within one function.
+constexpr Address kLargestFrame = Address{16} << 20;
+// An entry point may pop what was put on its stack.
+constexpr Address kEntrySlack = 256;
+
+SuspendedStacks suspended;
+absl::flat_hash_map<std::tuple<BlockId, std::uint16_t, BlockId, CallStyle>, EdgeId> implied_edges;
+absl::flat_hash_map<Address, const CallSite*> implied_sites;
+
+struct Site {
+  BlockId block = kNone;
+  std::uint16_t index = 0;
+};
+
+Site end_of(BlockId block) {
+  if (block == kNone) return {};
+  return {block, static_cast<std::uint16_t>(
+                     std::max(code_cache().blocks[block].instruction_count - 1, 0))};
+}
+
+void imply_call(Thread& thread, NodeId caller, Site site, Address target, CallStyle style) {
+  const BlockId callee = block_for(target);
+  EdgeId& edge = implied_edges[{site.block, site.index, callee, style}];
+  if (edge == 0) {
+    edge = add_call_edge({site.block, callee, site.index, EdgeKind::kImpliedCall},
+                         called_function(locate(target), target), style);
+  }
+  enter_context(thread, caller, edge);
+}
+
+// Pushes a frame as a call from the instruction at `from` would.
+void imply_frame(Thread& thread, Address from, Address return_address, Address stack_pointer,
+                 Address target) {
+  const CallSite*& site = implied_sites[return_address];
+  if (site == nullptr) {
+    CallSite* made = code_cache().allocate<CallSite>();
+    made->return_address = return_address;
+    made->continuation = code_cache().return_to_engine;
+    site = made;
+  }
+  const NodeId caller = thread.context();
+  thread.state.shadow_top = thread.shadow.make_room(thread.state.shadow_top + 1);
+  *thread.state.shadow_top = {stack_pointer, site, 0, 0};
+  imply_call(thread, caller, {block_for(from), 0}, target, CallStyle::kPlain);
+}
+
+FunctionKey function_of(const Frame& frame) {
+  return describe_context(frame.doubled_context / 2).function;
+}
+
+// Works out which frame, of which stack, control has come to.
+class Landing {
+ public:
+  Landing(Thread& thread, BlockId from)
+      : thread_(thread), from_(from), stack_pointer_(thread[kRsp]), place_(locate(thread.pc)) {}
+
+  void resolve(bool switched) {
+    const Frame& top = *thread_.state.shadow_top;
+    if (stack_pointer_ == top.stack_pointer) return go_on_in_top_frame();
+    const bool is_below_top = stack_pointer_ < top.stack_pointer;
+    if (!switched && !is_below_top && top.site->return_address == thread_.pc) {
+      return unwind_to(current().size() - 2);  // A return that also dropped its arguments.
+    }
+    if (resume(suspended.take_at(stack_pointer_ - kWordBytes, test(&Landing::frame_returned_to))))
+      return;
+    const bool has_frames = current().size() > 1;
+    switched |= has_frames && std::max(stack_pointer_, top.stack_pointer) -
+                                      std::min(stack_pointer_, top.stack_pointer) >
+                                  kLargestFrame;
+    if (switched && place_.is_entry) return start_new_stack();
+    if (!switched && is_below_top) return go_on_in_top_frame();
+    if (const auto depth = frame_jumped_to(current())) return unwind_to(*depth);
+    if (resume(suspended.take_near(stack_pointer_, test(&Landing::frame_jumped_to)))) return;
+    if (switched) {
+      if (!follow_moved_stack()) start_new_stack();
+      return;
+    }
+    std::size_t depth = current().size() - 1;
+    while (depth > 0 && current()[depth].stack_pointer < stack_pointer_) --depth;
+    unwind_to(depth);
+  }
+
+ private:
+  using Finder = std::optional<std::size_t> (Landing::*)(Frames) const;
+
+  [[nodiscard]] std::span<Frame> current() const {
+    return thread_.shadow.frames(thread_.state.shadow_top);
+  }
+
+  SuspendedStacks::Test test(Finder finder) {
+    return [this, finder](Frames frames) {
+      return (found_depth_ = (this->*finder)(frames)).has_value();
+    };
+  }
+
+  [[nodiscard]] bool returns_from(const Frame& frame) const {
+    return frame.stack_pointer + kWordBytes == stack_pointer_ &&
+           frame.site->return_address == thread_.pc;
+  }
+
+  [[nodiscard]] std::optional<std::size_t> frame_returned_to(Frames frames) const {
+    for (std::size_t depth = frames.size() - 1; depth > 0; --depth) {
+      if (returns_from(frames[depth])) return depth - 1;
+    }
+    return std::nullopt;
+  }
+
+  // The frame whose function holds the target, and whose part of the stack holds the stack pointer.
+  [[nodiscard]] std::optional<std::size_t> frame_jumped_to(Frames frames) const {
+    Address below =
+        frames.back().stack_pointer - std::min(frames.back().stack_pointer, kLargestFrame);
+    if (frames.size() == 1) below = 0;
+    for (std::size_t depth = frames.size(); depth-- > 0;) {
+      const Frame& frame = frames[depth];
+      if (depth > 0 && returns_from(frame)) return depth - 1;
+      if (below < stack_pointer_ && stack_pointer_ <= frame.stack_pointer &&
+          same_function(function_of(frame), place_.function)) {
+        return depth;
+      }
+      below = frame.stack_pointer;
+    }
+    return std::nullopt;
+  }
+
+  // Go copies a stack to grow or shrink it. The return addresses then lie at their old distances.
+  [[nodiscard]] std::optional<std::size_t> frame_in_moved(Frames frames) const {
+    for (std::size_t depth = frames.size() - 1; depth > 0; --depth) {
+      if (frames[depth].site->return_address != thread_.pc) continue;
+      const Address shift = stack_pointer_ - kWordBytes - frames[depth].stack_pointer;
+      const bool moved =
+          std::ranges::all_of(frames.subspan(1, depth - 1), [shift](const Frame& frame) {
+            Address stored = 0;
+            return read_program(frame.stack_pointer + shift, stored) &&
+                   stored == frame.site->return_address;
+          });
+      if (moved) return depth - 1;
+    }
+    return std::nullopt;
+  }
+
+  bool follow_moved_stack() {
+    if (!test(&Landing::frame_in_moved)(current())) {
+      const std::vector<Frame> frames = suspended.copy_any(test(&Landing::frame_in_moved));
+      if (frames.empty()) return false;
+      switch_to(frames);
+    }
+    const std::span kept = current().first(*found_depth_ + 1);
+    const Address shift = stack_pointer_ - kWordBytes - current()[kept.size()].stack_pointer;
+    for (Frame& frame : kept) {
+      if (frame.stack_pointer != bottom_frame().stack_pointer) frame.stack_pointer += shift;
+    }
+    thread_.state.shadow_top = &kept.back();
+    return true;
+  }
+
+  void switch_to(Frames frames) {
+    suspended.add(current().front(), current().subspan(1));
+    thread_.state.shadow_top = thread_.shadow.assign(frames);
+  }
+
+  bool resume(const std::vector<Frame>& frames) {
+    if (frames.empty()) return false;
+    switch_to(frames);
+    unwind_to(*found_depth_);
+    return true;
+  }
+
+  void start_new_stack() {
+    const Frame bottom =
+        place_.is_entry ? bottom_frame(stack_pointer_ + kEntrySlack) : bottom_frame();
+    switch_to({&bottom, 1});
+    imply_call(thread_, shared::kRootNode, {}, thread_.pc, style());
+  }
+
+  // A coroutine that was started by a call on another stack lies above its starter's frames. Those
+  // of its frames are put aside, not dropped.
+  void unwind_to(std::size_t depth) {
+    const std::span frames = current();
+    for (std::size_t inner = depth + 2; inner < frames.size(); ++inner) {
+      if (!may_be_on_another_stack(frames[inner], frames[inner - 1])) continue;
+      suspended.add(bottom_frame(frames[inner].stack_pointer, frames[inner - 1].doubled_context),
+                    frames.subspan(inner));
+      break;
+    }
+    thread_.state.shadow_top = &frames[depth];
+    go_on_in_top_frame();
+  }
+
+  void go_on_in_top_frame() {
+    const bool from_called_stub = from_ != kNone && code_cache().blocks[from_].traits.was_called &&
+                                  stack_pointer_ == thread_.state.shadow_top->stack_pointer;
+    if (from_called_stub ||
+        !same_function(function_of(*thread_.state.shadow_top), place_.function)) {
+      imply_call(thread_, thread_.context(), end_of(from_), thread_.pc, style());
+    }
+  }
+
+  [[nodiscard]] CallStyle style() const {
+    return place_.is_entry || place_.area == nullptr ? CallStyle::kPlain : CallStyle::kIntoMiddle;
+  }
+
+  Thread& thread_;
+  BlockId from_;
+  Address stack_pointer_;
+  Place place_;
+  std::optional<std::size_t> found_depth_;
+};
+
+}  // namespace
+
+void land(Thread& thread, BlockId from, bool switched) {
+  Landing(thread, from).resolve(switched);
+  thread.counts.header.last_context = thread.state.shadow_top->doubled_context;
+}
+
+void begin_stack(Thread& thread) {
+  thread.state.shadow_top = thread.shadow.reset(bottom_frame(thread[kRsp] + kEntrySlack));
+  imply_call(thread, shared::kRootNode, {}, thread.pc, CallStyle::kPlain);
+}
+
+bool is_in_resolver(const Thread& thread) {
+  return describe_context(thread.context()).style == CallStyle::kResolver;
+}
+
+void leave_resolver(Thread& thread) {
+  const ContextInfo resolver = describe_context(thread.context());
+  imply_call(thread, resolver.parent, end_of(resolver.calling_block), thread.pc, CallStyle::kPlain);
+}
+
+void enter_signal_handler(Thread& thread, Address interrupted_pc, Address interrupted_stack_pointer,
+                          Address trampoline) {
+  imply_frame(thread, interrupted_pc, interrupted_pc, thread[kRsp] + kWordBytes, trampoline);
+  thread.state.shadow_top->scratch = interrupted_stack_pointer;
+  imply_frame(thread, trampoline, trampoline, thread[kRsp], thread.pc);
+}
+
+void leave_signal_handler(Thread& thread, Address frame) {
+  const std::span frames = thread.shadow.frames(thread.state.shadow_top);
+  const auto signal =
+      std::find_if(frames.rbegin(), frames.rend() - 1,
+                   [frame](const Frame& candidate) { return candidate.stack_pointer == frame; });
+  if (signal == frames.rend() - 1) return land(thread, kNone, true);
+  const Address interrupted_pc = signal->site->return_address;
+  const Address interrupted_stack_pointer = signal->scratch;
+  thread.state.shadow_top = &*signal - 1;
+  if (thread.pc == interrupted_pc && thread[kRsp] == interrupted_stack_pointer) return;
+
+  // Runtimes turn a signal into a call, by pushing an address and setting the program counter.
+  Address pushed = 0;
+  if (thread[kRsp] == interrupted_stack_pointer - kWordBytes &&
+      read_program(thread[kRsp], pushed) &&
+      same_function(locate(pushed).function, locate(interrupted_pc).function)) {
+    imply_frame(thread, interrupted_pc, pushed, thread[kRsp], thread.pc);
+  } else {
+    land(thread, kNone, thread[kRsp] != interrupted_stack_pointer);
+  }
+}
+
+}  // namespace callscope::engine

@@ -1,0 +1,191 @@
+#include "engine/translate/block_writer.h"
+
+namespace callscope::engine {
+namespace {
+
+constexpr std::uint8_t kRegField = 0x38;
+
+bool is_within_reach(Address target, const std::uint8_t* code) {
+  constexpr std::int64_t kMargin = 64;
+  const auto distance = static_cast<std::int64_t>(target - as_word(code));
+  return fits_32_bits(distance + kMargin) && fits_32_bits(distance - kMargin);
+}
+
+}  // namespace
+
+void BlockWriter::mark(Address address, FaultKind kind, Register borrowed) {
+  cache_.fault_points.add(
+      {.code_offset = static_cast<std::uint32_t>(out_.here() - out_.start()),
+       .block = block_,
+       .index = index_,
+       .offset_in_block = static_cast<std::uint16_t>(address - cache_.blocks[block_].address),
+       .parked = parked(),
+       .borrowed = borrowed,
+       .kind = kind});
+}
+
+void BlockWriter::check_code(bool flags_dead) {
+  const Address address = cache_.blocks[block_].address;
+  Sequence check(parked(), flags_dead);
+  check.stash_flags();
+  mark(address, FaultKind::kSelfCheck);
+  cache_.check_bytes.push_back(check.check_code({.kind = ExitKind::kStale, .block = block_}));
+  check.finish();
+}
+
+void BlockWriter::unpark_for(const Instruction& instruction) {
+  if ((parked() & instruction.parkable_used) != 0)
+    sequence_.repark(parked() & ~instruction.parkable_used);
+}
+
+void BlockWriter::copy(const Instruction& instruction) {
+  unpark_for(instruction);
+  if (instruction.flow == Flow::kRepeat) {
+    copy_repeated(instruction);
+  } else if (instruction.relative_modrm_offset != 0) {
+    copy_relative(instruction);
+  } else {
+    if (out_.here() != copied_up_to_) mark(instruction.address);
+    out_.copy(pointer_to<void>(instruction.address), instruction.length);
+    copied_up_to_ = out_.here();
+  }
+  ++index_;
+}
+
+void BlockWriter::copy_relative(const Instruction& instruction) {
+  const std::span original(pointer_to<std::uint8_t>(instruction.address), instruction.length);
+  const std::size_t modrm = instruction.relative_modrm_offset;
+  const auto tail = original.subspan(modrm + 5);
+  const auto rewrite = [&](std::initializer_list<int> addressing, std::uint64_t displacement) {
+    out_.copy(original.data(), modrm);
+    out_.bytes(addressing);
+    out_.value(static_cast<std::uint32_t>(displacement));
+    out_.copy(tail.data(), tail.size());
+  };
+  const int reg_field = original[modrm] & kRegField;
+
+  if (is_within_reach(instruction.target, out_.here())) {
+    if (out_.here() != copied_up_to_) mark(instruction.address);
+    rewrite({original[modrm]}, instruction.target - as_word(out_.here() + instruction.length));
+    copied_up_to_ = out_.here();
+  } else if (instruction.target <= INT32_MAX && !instruction.extends_index &&
+             instruction.length < 15) {
+    mark(instruction.address);
+    rewrite({reg_field | 4, 0x25}, instruction.target);  // An absolute address.
+  } else {
+    // The prefix stays, so its extension bit decides which registers can serve as the base.
+    const RegisterSet used = decode_operands(instruction).registers;
+    auto base = Register(kRdi + (instruction.extends_base ? 8 : 0));
+    while ((used & only(base)) != 0) base = Register(base - ((base & 7) == kRbp ? 2 : 1));
+    sequence_.borrow(base);
+    out_.move_constant(base, instruction.target);
+    mark(instruction.address, FaultKind::kPlain, base);
+    rewrite({0x80 | reg_field | (base & 7)}, 0);
+    sequence_.give_back(base);
+  }
+}
+
+// As in Callgrind, N elements count N + 1, and a comparison that stops at element k counts k.
+void BlockWriter::copy_repeated(const Instruction& instruction) {
+  const Width width = instruction.has_32_bit_address ? Width::k32 : Width::k64;
+  sequence_.park_also(only(kScratch) | only(kRunning));
+  if (instruction.has_32_bit_address) out_.bytes({0x67});
+  HostCode nothing_to_do = out_.short_branch({0xe3});  // jrcxz
+  out_.move(kScratch, kRcx, width);
+  mark(instruction.address, width == Width::k32 ? FaultKind::kShortRepeat : FaultKind::kRepeat);
+  out_.copy(pointer_to<void>(instruction.address), instruction.length);
+  if (instruction.repeats_while_equal || instruction.repeats_while_different) {
+    HostCode ran_out =
+        out_.short_branch({0x70 | (instruction.repeats_while_equal ? kEqual : kNotEqual)});
+    out_.load_address(kScratch, at(kScratch, -1));
+    out_.land(ran_out);
+  }
+  Sequence counting(parked(), false);
+  counting.count_repeats(cache_.edge_at(block_, index_, EdgeKind::kRepeat), width);
+  counting.finish();
+  out_.land(nothing_to_do);
+}
+
+void BlockWriter::push_return_address(const Instruction& call) {
+  auto* return_address = cache_.allocate<Address>();
+  *return_address = call.end();
+  mark(call.address);
+  out_.push(nearby(return_address));
+}
+
+// Leaves it in the scratch register, which still holds the program's value while it is read.
+void BlockWriter::load_branch_target(const Instruction& instruction) {
+  unpark_for(instruction);
+  sequence_.park_also(only(kScratch));
+  Operands operands = decode_operands(instruction);
+  Memory& memory = operands.branch_memory;
+  if (instruction.relative_modrm_offset != 0) {
+    memory.displacement = static_cast<std::int64_t>(instruction.target);
+    memory.is_relative = is_within_reach(instruction.target, out_.here());
+    if (!memory.is_relative && instruction.target > INT32_MAX) {
+      out_.move_constant(kScratch, instruction.target);
+      memory.base = kScratch;
+      memory.displacement = 0;
+    }
+  }
+  mark(instruction.address);
+  if (instruction.flow == Flow::kReturn) {
+    out_.pop(kScratch);
+  } else if (operands.branch_register != kNoRegister) {
+    out_.move(kScratch, operands.branch_register);
+  } else {
+    out_.load(kScratch, memory);
+  }
+}
+
+ExitId BlockWriter::look_up_target(const Exit& exit) {
+  // The exit leaves the flags stashed, so that the lookup can simply be run again.
+  const ExitId id = Sequence(parked(), true).add_exit(exit);
+  cache_.exits[id].indirect = cache_.allocate<IndirectSite>();
+  Sequence lookup(parked(), false);
+  lookup.stash_flags();
+  lookup.look_up_target(id);
+  return id;
+}
+
+void BlockWriter::indirect_jump(const Instruction& instruction, bool pops_target) {
+  load_branch_target(instruction);
+  look_up_target({.kind = ExitKind::kIndirectJump, .is_disguised = pops_target, .block = block_});
+  out_.jump(at(kRax, offsetof(IndirectSite::Entry, code)));
+}
+
+// The `call` is real, for the return predictor. The callee's entry then replaces the address that
+// it pushed with the program's own.
+void BlockWriter::call(const Instruction& instruction) {
+  if (instruction.flow == Flow::kIndirectCall) {
+    load_branch_target(instruction);
+    sequence_.repark(kAllParked);
+    const ExitId exit = look_up_target(
+        {.kind = ExitKind::kIndirectCall, .block = block_, .target = instruction.end()});
+    mark(instruction.address, FaultKind::kFlagsInSlot);
+    out_.call(at(kRax, offsetof(IndirectSite::Entry, code)));
+    cache_.exits[exit].continuation = out_.here();
+    return;
+  }
+  sequence_.repark(kAllParked);
+  Exit& exit = cache_.exits[sequence_.add_exit(
+      {.kind = ExitKind::kCall, .block = block_, .target = instruction.target})];
+  exit.call = cache_.add_call_site(block_, instruction.end(), nullptr);
+  out_.load_address(kScratch, nearby(exit.call));
+  if (cache_.only_thread() == nullptr) out_.keep_patchable(1);
+  mark(instruction.address);
+  exit.patch = out_.call(exit.stub);
+  exit.call->continuation = out_.here();
+}
+
+void BlockWriter::ask_engine(const Instruction& instruction) {
+  const ExitKind kind = instruction.flow == Flow::kCpuid ? ExitKind::kCpuid : ExitKind::kSystemCall;
+  Exit& exit =
+      cache_
+          .exits[sequence_.add_exit({.kind = kind, .block = block_, .target = instruction.end()})];
+  exit.edge = log_edge({block_, kNone, 0, EdgeKind::kTransfer});
+  out_.jump(exit.stub);
+  exit.continuation = out_.here();
+}
+
+}  // namespace callscope::engine

@@ -1,0 +1,292 @@
+#include "engine/translate/instruction.h"
+
+#include <Zydis/Zydis.h>
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+namespace callscope::engine {
+namespace {
+
+struct Decoded {
+  ZydisDecoderContext context;
+  ZydisDecodedInstruction instruction;
+  std::array<ZydisDecodedOperand, ZYDIS_MAX_OPERAND_COUNT> operand_storage;
+
+  ZyanStatus read(Address address, std::size_t available) {
+    return ZydisDecoderDecodeInstruction(&decoder(), &context, pointer_to<void>(address), available,
+                                         &instruction);
+  }
+
+  std::span<const ZydisDecodedOperand> operands() {
+    ZydisDecoderDecodeOperands(&decoder(), &context, &instruction, operand_storage.data(),
+                               instruction.operand_count);
+    return {operand_storage.data(), instruction.operand_count};
+  }
+
+  [[nodiscard]] bool has(ZydisInstructionAttributes attributes) const {
+    return (instruction.attributes & attributes) != 0;
+  }
+
+  static const ZydisDecoder& decoder() {
+    static const ZydisDecoder kDecoder = [] {
+      ZydisDecoder made;
+      ZydisDecoderInit(&made, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+      // Processors without MPX run its encodings as no-ops, whatever their operands.
+      ZydisDecoderEnableMode(&made, ZYDIS_DECODER_MODE_MPX, ZYAN_FALSE);
+      return made;
+    }();
+    return kDecoder;
+  }
+};
+
+Register general_register(ZydisRegister name) {
+  const ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
+  const bool is_general = whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15;
+  return is_general ? Register(whole - ZYDIS_REGISTER_RAX) : kNoRegister;
+}
+
+RegisterSet registers_of(std::span<const ZydisDecodedOperand> operands) {
+  RegisterSet used = 0;  // kNoRegister's bit falls off the end.
+  for (const ZydisDecodedOperand& operand : operands) {
+    if (operand.type == ZYDIS_OPERAND_TYPE_REGISTER) {
+      used |= only(general_register(operand.reg.value));
+    } else if (operand.type == ZYDIS_OPERAND_TYPE_MEMORY) {
+      used |= only(general_register(operand.mem.base)) | only(general_register(operand.mem.index));
+    }
+  }
+  return used;
+}
+
+// Decoding operands doubles the cost, so rule out r9 to r11 from the raw fields where possible.
+bool may_use_parkable(const Decoded& decoded) {
+  const auto& bits = decoded.context.vector_unified;
+  const auto& raw = decoded.instruction.raw;
+  const auto suspect = [](int low_bits) { return low_bits >= 1 && low_bits <= 3; };
+  const int base = decoded.has(ZYDIS_ATTRIB_HAS_SIB)     ? raw.sib.base
+                   : decoded.has(ZYDIS_ATTRIB_HAS_MODRM) ? raw.modrm.rm
+                                                         : decoded.instruction.opcode & 7;
+  return (bits.R != 0 && suspect(raw.modrm.reg)) || (bits.B != 0 && suspect(base)) ||
+         (bits.X != 0 && suspect(raw.sib.index)) || suspect(bits.vvvv - 8);
+}
+
+bool loads_stack_pointer(Decoded& decoded) {
+  const ZydisDecodedInstruction& instruction = decoded.instruction;
+  const auto& modrm = instruction.raw.modrm;
+  if (instruction.mnemonic == ZYDIS_MNEMONIC_POP || instruction.mnemonic == ZYDIS_MNEMONIC_XCHG) {
+    if (!decoded.has(ZYDIS_ATTRIB_HAS_MODRM)) {
+      return (instruction.opcode & 7) == kRsp && decoded.context.vector_unified.B == 0;
+    }
+  } else if (instruction.mnemonic != ZYDIS_MNEMONIC_MOV &&
+             instruction.mnemonic != ZYDIS_MNEMONIC_LEA) {
+    return false;
+  }
+  if (modrm.reg != kRsp && (modrm.mod != 3 || modrm.rm != kRsp)) return false;
+  const auto operands = decoded.operands();
+  const bool writes_rsp =
+      std::ranges::any_of(operands.first(2), [](const ZydisDecodedOperand& operand) {
+        return operand.type == ZYDIS_OPERAND_TYPE_REGISTER &&
+               operand.reg.value == ZYDIS_REGISTER_RSP &&
+               (operand.actions & ZYDIS_OPERAND_ACTION_WRITE) != 0 &&
+               operand.visibility != ZYDIS_OPERAND_VISIBILITY_HIDDEN;
+      });
+  const bool reads_memory = modrm.mod != 3 && instruction.mnemonic != ZYDIS_MNEMONIC_LEA;
+  return writes_rsp && (reads_memory || (registers_of(operands) & ~(only(kRsp) | only(kRbp))) != 0);
+}
+
+bool is_speculation_trap(Address address, Address limit) {
+  constexpr std::array<std::uint8_t, 5> kPauseAndFence{0xf3, 0x90, 0x0f, 0xae, 0xe8};
+  return address + kPauseAndFence.size() <= limit &&
+         std::equal(kPauseAndFence.begin(), kPauseAndFence.end(),
+                    pointer_to<std::uint8_t>(address));
+}
+
+Flow flow_of(const Decoded& decoded) {
+  const ZydisDecodedInstruction& instruction = decoded.instruction;
+  const bool is_direct = instruction.raw.imm[0].is_relative != 0;
+  if (instruction.meta.branch_type == ZYDIS_BRANCH_TYPE_FAR) return Flow::kUnsupported;
+  switch (instruction.mnemonic) {
+    case ZYDIS_MNEMONIC_JMP:
+      return is_direct ? Flow::kJump : Flow::kIndirectJump;
+    case ZYDIS_MNEMONIC_CALL:
+      return is_direct ? Flow::kCall : Flow::kIndirectCall;
+    case ZYDIS_MNEMONIC_RET:
+      return Flow::kReturn;
+    case ZYDIS_MNEMONIC_XBEGIN:
+      return Flow::kTransaction;
+    case ZYDIS_MNEMONIC_SYSCALL:
+      return Flow::kSystemCall;
+    case ZYDIS_MNEMONIC_CPUID:
+      return Flow::kCpuid;
+    case ZYDIS_MNEMONIC_UD0:
+    case ZYDIS_MNEMONIC_UD1:
+    case ZYDIS_MNEMONIC_UD2:
+    case ZYDIS_MNEMONIC_HLT:
+    case ZYDIS_MNEMONIC_INT3:
+      return Flow::kStop;
+    case ZYDIS_MNEMONIC_IRET:
+    case ZYDIS_MNEMONIC_IRETD:
+    case ZYDIS_MNEMONIC_IRETQ:
+    case ZYDIS_MNEMONIC_SYSENTER:
+    case ZYDIS_MNEMONIC_RDGSBASE:
+    case ZYDIS_MNEMONIC_WRGSBASE:
+      return Flow::kUnsupported;
+    default:
+      break;
+  }
+  if (is_direct) {
+    const bool is_counted = instruction.opcode >= 0xe0 && instruction.opcode <= 0xe3;
+    return is_counted ? Flow::kCountedJump : Flow::kConditionalJump;
+  }
+  return decoded.has(ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE)
+             ? Flow::kRepeat
+             : Flow::kPlain;
+}
+
+void describe_flags(const ZydisDecodedInstruction& decoded, Instruction& instruction) {
+  const ZydisAccessedFlags* flags = decoded.cpu_flags;
+  if (flags == nullptr) return;
+  instruction.flags_read = flags->tested & kAllStatusFlags;
+  // With a count of zero these leave the flags alone, which Zydis does not say.
+  const bool may_keep_flags = decoded.meta.category == ZYDIS_CATEGORY_SHIFT ||
+                              decoded.meta.category == ZYDIS_CATEGORY_ROTATE ||
+                              instruction.flow == Flow::kRepeat;
+  const bool has_count = decoded.raw.imm[0].size != 0 && (decoded.raw.imm[0].value.u & 31) != 0;
+  if (!may_keep_flags || has_count) {
+    instruction.flags_overwritten =
+        (flags->modified | flags->set_0 | flags->set_1 | flags->undefined) & kAllStatusFlags;
+  }
+}
+
+void describe_target(const Decoded& decoded, Instruction& instruction) {
+  const auto& raw = decoded.instruction.raw;
+  if (raw.imm[0].is_relative != 0) {
+    instruction.target = instruction.end() + raw.imm[0].value.s;
+  } else if (instruction.flow == Flow::kReturn) {
+    instruction.target = raw.imm[0].value.u;
+  } else if (decoded.has(ZYDIS_ATTRIB_HAS_MODRM) && raw.modrm.mod == 0 && raw.modrm.rm == 5 &&
+             raw.disp.size != 0) {
+    instruction.target = instruction.end() + raw.disp.value;
+    if (instruction.has_32_bit_address) instruction.target &= UINT32_MAX;
+    instruction.relative_modrm_offset = raw.modrm.offset;
+    instruction.extends_base = decoded.context.vector_unified.B != 0;
+    instruction.extends_index = decoded.context.vector_unified.X != 0;
+  }
+}
+
+void describe_stack_use(Decoded& decoded, Instruction& instruction) {
+  const ZydisDecodedInstruction& source = decoded.instruction;
+  const auto& bits = decoded.context.vector_unified;
+  instruction.loads_stack_pointer = loads_stack_pointer(decoded);
+  instruction.pushes = source.mnemonic == ZYDIS_MNEMONIC_PUSH;
+  if (source.mnemonic == ZYDIS_MNEMONIC_POP && (source.opcode & 0xf8) == 0x58) {
+    instruction.popped = Register(bits.B << 3 | (source.opcode & 7));
+  }
+  instruction.replaces_return_address =
+      source.mnemonic == ZYDIS_MNEMONIC_MOV && source.opcode == 0x89 && source.raw.modrm.mod == 0 &&
+      source.raw.sib.base == kRsp && source.raw.sib.index == kRsp && bits.B == 0 && bits.X == 0;
+}
+
+// Liveness looks ahead at what translation reads next, so a small cache halves the decoding.
+std::array<Instruction, 2048> recently_decoded;
+
+bool flags_die(Address address, StatusFlags live, Address start, Address limit, int& budget) {
+  while (budget-- > 0 && address >= start && address < limit) {
+    const Instruction instruction = decode_stable(address, limit);
+    if ((instruction.flags_read & live) != 0) return false;
+    if (instruction.flow == Flow::kJump || instruction.flow == Flow::kCall) {
+      address = instruction.target;
+      continue;
+    }
+    if (instruction.flow == Flow::kConditionalJump) {
+      if (!flags_die(instruction.target, live, start, limit, budget)) return false;
+    } else if (instruction.ends_block()) {
+      return false;
+    }
+    live &= ~instruction.flags_overwritten;
+    if (live == 0) return true;
+    address = instruction.end();
+  }
+  return false;
+}
+
+}  // namespace
+
+Instruction decode(Address address, Address limit) {
+  Instruction instruction{.address = address};
+  Decoded decoded;
+  const ZyanStatus status =
+      address < limit ? decoded.read(address, limit - address) : ZYDIS_STATUS_NO_MORE_DATA;
+  if (!ZYAN_SUCCESS(status)) {
+    instruction.flow = status == ZYDIS_STATUS_NO_MORE_DATA ? Flow::kCutOff : Flow::kInvalid;
+    return instruction;
+  }
+  const ZydisDecodedInstruction& source = decoded.instruction;
+  instruction.length = source.length;
+  instruction.opcode = source.opcode;
+  instruction.flow = flow_of(decoded);
+  instruction.has_32_bit_address = source.address_width == 32;
+  instruction.repeats_while_equal = decoded.has(ZYDIS_ATTRIB_HAS_REPE);
+  instruction.repeats_while_different = decoded.has(ZYDIS_ATTRIB_HAS_REPNE);
+  if (decoded.has(ZYDIS_ATTRIB_HAS_SEGMENT_GS) && source.mnemonic != ZYDIS_MNEMONIC_NOP) {
+    instruction.flow = Flow::kUnsupported;
+  }
+  if (may_use_parkable(decoded)) {
+    instruction.parkable_used = registers_of(decoded.operands()) & kAllParked;
+  }
+  describe_flags(source, instruction);
+  describe_target(decoded, instruction);
+  describe_stack_use(decoded, instruction);
+  if (instruction.flow == Flow::kCall &&
+      (instruction.target == instruction.end() || is_speculation_trap(instruction.end(), limit))) {
+    instruction.flow = Flow::kPushAndJump;
+  }
+  return instruction;
+}
+
+const Instruction& decode_stable(Address address, Address limit) {
+  Instruction& cached = recently_decoded[address % recently_decoded.size()];
+  if (cached.address != address || cached.length == 0) cached = decode(address, limit);
+  return cached;
+}
+
+void forget_decoded_code() { recently_decoded.fill({}); }
+
+Operands decode_operands(const Instruction& instruction) {
+  Decoded decoded;
+  Operands result;
+  // Another thread may have rewritten it. The block's own check then discards the translation.
+  if (!ZYAN_SUCCESS(decoded.read(instruction.address, instruction.length))) return result;
+  const auto operands = decoded.operands();
+  result.registers = registers_of(operands);
+  result.writes_off_stack = std::ranges::any_of(operands, [](const ZydisDecodedOperand& operand) {
+    return operand.type == ZYDIS_OPERAND_TYPE_MEMORY && operand.mem.base != ZYDIS_REGISTER_RSP &&
+           (operand.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0;
+  });
+  if (operands.empty()) return result;
+  const ZydisDecodedOperand& first = operands.front();
+  if (first.type == ZYDIS_OPERAND_TYPE_REGISTER) {
+    result.branch_register = general_register(first.reg.value);
+  } else if (first.type == ZYDIS_OPERAND_TYPE_MEMORY) {
+    result.branch_memory = {
+        .base = general_register(first.mem.base),
+        .displacement = first.mem.disp.value,
+        .index = general_register(first.mem.index),
+        .scale_shift = static_cast<std::uint8_t>(__builtin_ctz(std::max<int>(first.mem.scale, 1))),
+        .segment_prefix = first.mem.segment == ZYDIS_REGISTER_FS ? kFsPrefix : std::uint8_t{0},
+        .has_32_bit_address = instruction.has_32_bit_address};
+  }
+  return result;
+}
+
+bool flags_are_dead(Address address, Address start, Address limit) {
+  int budget = 32;
+  return flags_die(address, kAllStatusFlags, start, limit, budget);
+}
+
+bool starts_retpoline(Address address, Address limit) {
+  return is_speculation_trap(address + 5, limit) && *pointer_to<std::uint8_t>(address) == 0xe8;
+}
+
+}  // namespace callscope::engine

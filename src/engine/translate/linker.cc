@@ -1,0 +1,189 @@
+#include "engine/translate/linker.h"
+
+#include "engine/stacks/context_tree.h"
+#include "engine/translate/translator.h"
+
+namespace callscope::engine {
+namespace {
+
+constexpr int kMaxStubHops = 8;  // Stubs do not loop, but what looks like one might.
+constexpr std::size_t kEntryAlignment = 16;
+constexpr std::size_t kJumpBytes = 5;
+
+// A block that exists, or the one that the next translation will begin with.
+class Target {
+ public:
+  explicit Target(Address address_in)
+      : address(address_in), place(locate(address)), block(code_cache().find_block(address)) {
+    if (block == kNone) block = code_cache().blocks.size();
+  }
+
+  [[nodiscard]] bool exists() const { return block < code_cache().blocks.size(); }
+  [[nodiscard]] bool flags_dead() const { return place.flags_are_dead_at(address); }
+  void translate_if_new(const Arrival& arrival) const {
+    if (!exists()) translate_run(address, place, arrival);
+  }
+
+  Address address;
+  Place place;
+  BlockId block;
+};
+
+// Each call site gets its own copy of a stub, so the stub's last jump knows who is calling.
+BlockId copy_stub(const Target& target, Arrival arrival, bool was_called) {
+  if (arrival.traits.owner == kNone)
+    arrival.traits = {.owner = arrival.from, .was_called = was_called};
+  ++arrival.traits.stub_hops;
+  return translate_run(target.address, target.place, arrival);
+}
+
+bool is_tail_call(const Block& source, const Target& target) {
+  const bool from_stub = source.traits.owner != kNone;
+  return !same_function(source.function, target.place.function) ||
+         (from_stub && (source.traits.was_called || target.place.is_entry));
+}
+
+void emit_tail_call(Sequence& sequence, const Arrival& arrival, const Target& target) {
+  const Traits& traits = arrival.traits;
+  CallStyle style =
+      target.place.is_entry || traits.was_called ? CallStyle::kPlain : CallStyle::kIntoMiddle;
+  if (traits.owner != kNone && traits.has_pushed) style = CallStyle::kResolver;
+  const EdgeId edge =
+      add_call_edge({arrival.from, target.block, 0, EdgeKind::kCall, arrival.falls_through},
+                    called_function(target.place, target.address), style);
+  sequence.enter_tail_call(edge, arrival.uncharged, target.block);
+  target.translate_if_new({});
+}
+
+// Emits the edge from a jump, and returns the block that it leads to.
+BlockId emit_jump(const Exit& exit, Address address) {
+  const Target target(address);
+  const Block& source = code_cache().blocks[exit.block];
+  const bool is_indirect = exit.kind == ExitKind::kIndirectJump;
+  Sequence sequence(exit.parked, target.flags_dead(),
+                    is_indirect ? Sequence::Flags::kInSlot : Sequence::Flags::kLive);
+  Arrival arrival = after(exit.block, exit.parked, exit.falls_through);
+  if (target.place.is_stub && source.traits.stub_hops < kMaxStubHops) {
+    sequence.finish();
+    return copy_stub(target, arrival, false);
+  }
+  const bool leaves_function = is_tail_call(source, target);
+  const bool may_unwind = source.traits.loaded_stack_pointer || exit.is_disguised ||
+                          (leaves_function && source.traits.owner == kNone);
+  if (is_indirect && may_unwind) sequence.leave_if_off_stack(exit.block, address);
+  arrival.parked = sequence.parked();
+  if (leaves_function) {
+    emit_tail_call(sequence, arrival, target);
+  } else if (target.exists()) {
+    emit_counted_edge(sequence, arrival, target.block);
+  } else {
+    if (needs_poll(exit.block, address) && !exit.falls_through)
+      sequence.poll_and_go_to(target.block);
+    sequence.finish();
+    arrival.traits = {.loaded_stack_pointer = source.traits.loaded_stack_pointer && !is_indirect,
+                      .in_retpoline = source.traits.in_retpoline && !is_indirect};
+    target.translate_if_new(arrival);
+  }
+  return target.block;
+}
+
+HostCode emit_call_entry(const Target& target) {
+  CodeCache& cache = code_cache();
+  if (!target.place.is_stable) target.translate_if_new({});
+  cache.code.align(kEntryAlignment);
+  HostCode entry = cache.code.here();
+  Sequence sequence(kAllParked, target.flags_dead());
+  if (!target.place.is_stable && cache.blocks[target.block].length != 0) {
+    // Another function may stand here by now, so check before the call is counted.
+    sequence.stash_flags();
+    sequence.check_code({.kind = ExitKind::kStaleCall, .block = target.block});
+  }
+  sequence.enter_call(target.block);
+  target.translate_if_new({});
+  return cache.blocks[target.block].call_entry = entry;
+}
+
+// Returns the code that `site` must call, and remembers the link.
+HostCode entry_for(ExitId exit, CallSite& site, Address address) {
+  CodeCache& cache = code_cache();
+  const Target target(address);
+  HostCode entry = target.exists() ? cache.blocks[target.block].call_entry : nullptr;
+  BlockId block = target.block;
+  if (target.place.is_stub) {
+    entry = cache.code.here();
+    Sequence(kAllParked, false).enter_stub_call();
+    block = copy_stub(target, after(site.block, kAllParked, false), true);
+  } else {
+    site.context_key =
+        context_key(add_call_edge({site.block, block, 0, EdgeKind::kCall},
+                                  called_function(target.place, address), CallStyle::kPlain));
+    if (entry == nullptr) entry = emit_call_entry(target);
+  }
+  cache.remember_link(exit, address, block);
+  return entry;
+}
+
+// Whether the exit is the last thing emitted, and will never be needed again once it is linked.
+bool can_overwrite(const Exit& exit) {
+  const CodeCache& cache = code_cache();
+  if (cache.only_thread() == nullptr || exit.patch + 4 != cache.code.here() ||
+      exit.patch[-1] != 0xe9)
+    return false;
+  const Run& run = cache.runs[cache.blocks[exit.block].run];
+  const Place place = locate(exit.target);
+  const BlockId existing = cache.find_block(exit.target);
+  return run.is_stable && place.is_stable && place.area == run.area &&
+         (existing == kNone || !cache.outlives(exit.block, existing));
+}
+
+}  // namespace
+
+HostCode link_branch(ExitId id) {
+  CodeCache& cache = code_cache();
+  Exit& exit = cache.exits[id];
+  if (exit.linked != nullptr) return exit.linked;
+  const bool overwrites = can_overwrite(exit);
+  if (overwrites) cache.code.rewind(kJumpBytes);
+  exit.linked = cache.code.here();
+  cache.remember_link(id, exit.target, emit_jump(exit, exit.target));
+  if (!overwrites) Assembler::retarget(exit.patch, exit.linked);
+  return exit.linked;
+}
+
+HostCode link_call(ExitId id) {
+  Exit& exit = code_cache().exits[id];
+  if (exit.linked == nullptr) {
+    exit.linked = entry_for(id, *exit.call, exit.target);
+    Assembler::retarget(exit.patch, exit.linked);
+  }
+  return exit.linked;
+}
+
+void link_indirect_jump(ExitId id, Address target) {
+  CodeCache& cache = code_cache();
+  const Exit& exit = cache.exits[id];
+  if (exit.indirect->contains(target)) return;
+  HostCode code = cache.code.here();
+  cache.remember_link(id, target, emit_jump(exit, target));
+  exit.indirect->insert(target, code);
+}
+
+void link_indirect_call(ExitId id, Address target) {
+  CodeCache& cache = code_cache();
+  const Exit& exit = cache.exits[id];
+  if (exit.indirect->contains(target)) return;
+  CallSite* site = cache.add_call_site(exit.block, exit.target, exit.continuation);
+  HostCode code = cache.code.here();
+  Sequence(kAllParked, Target(target).flags_dead(), Sequence::Flags::kInSlot).finish();
+  cache.code.load_address(kScratch, nearby(site));
+  HostCode to_entry = cache.code.jump(code);
+  Assembler::retarget(to_entry, entry_for(id, *site, target));
+  exit.indirect->insert(target, code);
+}
+
+BlockId block_for(Address address) {
+  const BlockId found = code_cache().find_block(address);
+  return found != kNone ? found : translate_run(address, locate(address), {});
+}
+
+}  // namespace callscope::engine

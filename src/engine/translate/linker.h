@@ -1,0 +1,19 @@
+// Connects an exit to its target when it is first taken. This is where a jump is found to be a
+// tail call, and a call to be one through a stub. All of it needs the engine's lock.
+#pragma once
+
+#include "engine/translate/code_cache.h"
+
+namespace callscope::engine {
+
+// These two return the code at which the thread goes on, with its registers as they were.
+HostCode link_branch(ExitId exit);
+HostCode link_call(ExitId exit);
+// These add `target` to the site's table.
+void link_indirect_jump(ExitId exit, Address target);
+void link_indirect_call(ExitId exit, Address target);
+
+// The block that starts at `address`, translated if need be.
+BlockId block_for(Address address);
+
+}  // namespace callscope::engine

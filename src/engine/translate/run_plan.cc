@@ -1,0 +1,77 @@
+#include "engine/translate/run_plan.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "engine/translate/code_cache.h"
+
+namespace callscope::engine {
+namespace {
+
+constexpr std::size_t kMaxInstructions = 240;
+static_assert(kMaxInstructions * 15 <= CodeCache::kMaxRunBytes);
+
+using Plan = std::vector<PlannedInstruction>;
+
+std::optional<Address> successor(const Instruction& instruction, const Place& place) {
+  switch (instruction.flow) {
+    case Flow::kJump:
+    case Flow::kPushAndJump:
+    case Flow::kTransaction:
+      if (place.is_stable && instruction.target > instruction.address) return instruction.target;
+      return std::nullopt;
+    case Flow::kStop:
+    case Flow::kIndirectJump:
+    case Flow::kReturn:
+      return std::nullopt;
+    default:
+      return instruction.can_run() ? std::optional(instruction.end()) : std::nullopt;
+  }
+}
+
+bool parks_everything(const Instruction& instruction) {
+  return instruction.flow == Flow::kCall || instruction.flow == Flow::kIndirectCall;
+}
+
+void mark_jump_targets(Plan& plan) {
+  for (auto jump = plan.begin(); jump != plan.end(); ++jump) {
+    if (jump->flow != Flow::kConditionalJump && jump->flow != Flow::kCountedJump &&
+        jump->flow != Flow::kJump) {
+      continue;
+    }
+    const auto target = std::ranges::lower_bound(plan, jump->target, {}, &Instruction::address);
+    if (target == plan.end() || target->address != jump->target) continue;
+    target->starts_block = true;
+    if (target > jump || std::any_of(target, jump, parks_everything)) continue;
+    // Otherwise each trip would park a register only to unpark it again.
+    for (auto inside = target; inside != jump; ++inside)
+      target->unpark_before |= inside->parkable_used;
+  }
+}
+
+}  // namespace
+
+const Plan& plan_run(Address start, const Place& place, bool is_private) {
+  static Plan plan;
+  plan.clear();
+  bool starts_block = true;
+  for (Address address = start;;) {
+    PlannedInstruction& next = plan.emplace_back();
+    static_cast<Instruction&>(next) = place.is_stable ? decode_stable(address, place.readable_end)
+                                                      : decode(address, place.readable_end);
+    next.starts_block = starts_block || !next.can_run();
+    // A store may rewrite the very next instruction, which must then be checked again.
+    starts_block =
+        next.ends_block() || (!place.is_stable && decode_operands(next).writes_off_stack);
+    const std::optional<Address> following = successor(next, place);
+    if (!following || !place.in_piece(*following) || plan.size() == kMaxInstructions ||
+        (!is_private && code_cache().find_block(*following) != kNone)) {
+      break;
+    }
+    address = *following;
+  }
+  if (!is_private) mark_jump_targets(plan);
+  return plan;
+}
+
+}  // namespace callscope::engine

@@ -1,0 +1,369 @@
+#include "engine/translate/sequences.h"
+
+#include <cstddef>
+
+#include "engine/stacks/context_tree.h"
+#include "engine/translate/instruction.h"
+
+namespace callscope::engine {
+
+extern "C" void callscope_enter_engine();
+extern "C" void callscope_context_miss();
+
+namespace {
+
+constexpr std::int64_t kFrameBytes = sizeof(Frame);
+
+Memory through_gs(std::size_t offset_in_thread) {
+  return {.displacement = static_cast<std::int64_t>(offset_in_thread) - kGsOffset,
+          .segment_prefix = kGsPrefix};
+}
+
+Memory in_thread(std::size_t offset) {
+  const Thread* thread = code_cache().only_thread();
+  return thread == nullptr ? through_gs(offset)
+                           : nearby(reinterpret_cast<const std::byte*>(thread) + offset);
+}
+
+// An element of a table of 16-byte entries.
+Memory in_table(std::size_t offset, Register doubled_index) {
+  Memory memory = through_gs(offset);
+  memory.index = doubled_index;
+  memory.scale_shift = 3;
+  return memory;
+}
+
+Memory parked_slot(Register name) {
+  return in_thread(offsetof(Thread, state.parked) + sizeof(std::uint64_t) * (name - kScratch));
+}
+Memory edge_counter(EdgeId edge) {
+  return in_thread(offsetof(Thread, counts.edges) + sizeof(std::uint64_t) * edge);
+}
+Memory borrowed_slot() { return in_thread(offsetof(Thread, state.borrowed)); }
+Memory flags_slot() { return in_thread(offsetof(Thread, state.borrowed_flags)); }
+Memory running_slot() { return in_thread(offsetof(Thread, state.running)); }
+Memory shadow_limit() { return in_thread(offsetof(Thread, counts.header.shadow_limit)); }
+
+Memory in_frame(std::size_t member, int frames_up = 0) {
+  return at(kShadowTop, static_cast<std::int64_t>(member) + frames_up * kFrameBytes);
+}
+Memory frame_context(int frames_up = 0) {
+  return in_frame(offsetof(Frame, doubled_context), frames_up);
+}
+Memory frame_site(int frames_up = 0) { return in_frame(offsetof(Frame, site), frames_up); }
+Memory frame_stack_pointer(int frames_up = 0) {
+  return in_frame(offsetof(Frame, stack_pointer), frames_up);
+}
+
+// Where a return keeps the program's rax, before and after it pops the frame.
+Memory rax_during_return(int frames_up) { return in_frame(offsetof(Frame, scratch), frames_up); }
+
+const std::uint64_t* constant(std::uint64_t value) {
+  auto* stored = code_cache().allocate<std::uint64_t>();
+  *stored = value;
+  return stored;
+}
+
+HostCode emit_far_jump(void (*target)()) {
+  Assembler& stubs = code_cache().stubs;
+  HostCode start = stubs.here();
+  stubs.jump(nearby(constant(as_word(target))));
+  return start;
+}
+
+// Ends the stub that began at `exit.stub`.
+ExitId finish_exit(const Exit& exit) {
+  CodeCache& cache = code_cache();
+  const ExitId id = cache.exits.add(exit);
+  cache.stubs.store_constant(through_gs(offsetof(Thread, state.exit)), id);
+  cache.stubs.jump(cache.enter_engine);
+  return id;
+}
+
+}  // namespace
+
+void emit_common_code() {
+  CodeCache& cache = code_cache();
+  cache.enter_engine = emit_far_jump(callscope_enter_engine);
+  cache.context_miss = emit_far_jump(callscope_context_miss);
+  cache.exits.add({.kind = ExitKind::kFault});
+  cache.return_to_engine = cache.stubs.here();
+  cache.stubs.flags_from_ax();
+  cache.stubs.load(kRax, rax_during_return(1));
+  finish_exit({.kind = ExitKind::kReturn});
+}
+
+void Sequence::repark(RegisterSet wanted) {
+  for (const Register name : {kScratch, kShadowTop, kRunning}) {
+    if (((parked_ ^ wanted) & only(name)) == 0) continue;
+    const Memory engine_value =
+        name == kRunning ? running_slot() : in_thread(offsetof(Thread, state.shadow_top));
+    if ((wanted & only(name)) != 0) {
+      out_.store(parked_slot(name), name);
+      if (name != kScratch) out_.load(name, engine_value);
+    } else {
+      if (name != kScratch) out_.store(engine_value, name);
+      out_.load(name, parked_slot(name));
+    }
+  }
+  parked_ = wanted;
+}
+
+void Sequence::borrow(Register name) { out_.store(borrowed_slot(), name); }
+void Sequence::give_back(Register name) { out_.load(name, borrowed_slot()); }
+
+void Sequence::protect_flags() {
+  if (flags_dead_ || flags_ != Flags::kLive) return;
+  borrow(kRax);
+  out_.flags_to_ax();
+  flags_ = Flags::kInAx;
+}
+
+void Sequence::stash_flags() {
+  borrow(kRax);
+  out_.flags_to_ax();
+  out_.store(flags_slot(), kRax, Width::k32);
+  flags_ = Flags::kInSlot;
+}
+
+void Sequence::restore_flags(Assembler& out) const {
+  if (flags_ == Flags::kLive) return;
+  if (!flags_dead_) {
+    if (flags_ == Flags::kInSlot) out.load(kRax, flags_slot(), Width::k32);
+    out.flags_from_ax();
+  }
+  out.load(kRax, borrowed_slot());
+}
+
+void Sequence::finish() {
+  restore_flags(out_);
+  flags_ = Flags::kLive;
+}
+
+ExitId Sequence::add_exit(Exit exit) {
+  exit.parked = parked_;
+  exit.stub = code_cache().stubs.here();
+  restore_flags(code_cache().stubs);
+  return finish_exit(exit);
+}
+
+// For an exit that may lead to other code than the sequence does.
+ExitId Sequence::add_exit_keeping_flags(Exit exit) {
+  return Sequence(parked_, false, flags_).add_exit(exit);
+}
+
+void Sequence::count_edge(EdgeId edge) {
+  if (!flags_dead_ && flags_ == Flags::kLive && (parked_ & only(kScratch)) != 0) {
+    out_.load(kScratch, edge_counter(edge));
+    out_.load_address(kScratch, at(kScratch, 1));
+    out_.store(edge_counter(edge), kScratch);
+    return;
+  }
+  protect_flags();
+  out_.increment(edge_counter(edge));
+}
+
+void Sequence::add_to_running(std::int32_t instructions) {
+  if (instructions == 0) return;
+  if ((parked_ & only(kRunning)) != 0) {
+    out_.load_address(kRunning, at(kRunning, instructions));
+    return;
+  }
+  protect_flags();
+  out_.add_constant(running_slot(), instructions);
+}
+
+void Sequence::count_repeats(EdgeId edge, Width width) {
+  protect_flags();
+  out_.subtract(kScratch, kRcx, width);
+  out_.add(kRunning, kScratch);
+  out_.add(edge_counter(edge), kScratch);
+}
+
+void Sequence::go_to(BlockId block) {
+  finish();
+  if (block < code_cache().blocks.size()) out_.jump(code_cache().blocks[block].code);
+}
+
+// The poll's branch is the jump to the block, where that can be.
+void Sequence::go_to_if(Condition condition, BlockId block) {
+  CodeCache& cache = code_cache();
+  if (flags_dead_) finish();
+  HostCode stub = cache.exits[add_exit({.kind = ExitKind::kPoll, .block = block})].stub;
+  if (flags_ == Flags::kLive && block < cache.blocks.size()) {
+    out_.jump_if(condition, cache.blocks[block].code);
+    out_.jump(stub);
+  } else {
+    out_.jump_if(opposite(condition), stub);
+    go_to(block);
+  }
+}
+
+void Sequence::poll_and_go_to(BlockId block) {
+  protect_flags();
+  out_.compare_constant(shadow_limit(), 0);
+  go_to_if(kNotEqual, block);
+}
+
+// Leaves the doubled context in the scratch register, and the running register free.
+void Sequence::charge_context() {
+  out_.load(kScratch, frame_context(), Width::k32);
+  out_.add(in_table(offsetof(Thread, counts.nodes) + offsetof(shared::NodeCounts, instructions),
+                    kScratch),
+           kRunning);
+}
+
+// With the key in the scratch register, counts the call and enters the callee's context.
+void Sequence::look_up_context(BlockId block) {
+  CodeCache& cache = code_cache();
+  const auto cached = [](std::size_t member) {
+    return in_table(offsetof(Thread, context_cache) + member, kRunning);
+  };
+  out_.zero_extend_16(kRunning, kScratch);
+  out_.compare(kScratch, cached(offsetof(ContextCacheEntry, key)));
+  out_.jump_if(kNotEqual, cache.stubs.here());
+  cache.stubs.load_address(kRunning, nearby(out_.here()));
+  cache.stubs.jump(cache.context_miss);
+  out_.load(kScratch, cached(offsetof(ContextCacheEntry, doubled_node)), Width::k32);
+  out_.increment(
+      in_table(offsetof(Thread, counts.nodes) + offsetof(shared::NodeCounts, calls), kScratch));
+  out_.load(kScratch, cached(offsetof(ContextCacheEntry, doubled_context)), Width::k32);
+  out_.store(frame_context(), kScratch, Width::k32);
+  out_.store(in_thread(offsetof(Thread, counts.header.last_context)), kScratch, Width::k32);
+
+  const bool exists = block < cache.blocks.size();
+  if (exists && cache.blocks[block].uncharged != 0) {
+    out_.move_constant(kRunning, -std::int64_t{cache.blocks[block].uncharged});
+  } else {
+    out_.clear(kRunning);
+  }
+  out_.compare(kShadowTop, shadow_limit());
+  if (exists) repark(cache.blocks[block].parked);
+  go_to_if(kBelow, block);
+}
+
+// The call site has put its CallSite in the scratch register, and a translated address on the
+// stack.
+void Sequence::enter_call(BlockId block) {
+  protect_flags();
+  out_.add(kRunning, at(kScratch, offsetof(CallSite, instructions)));
+  out_.store(frame_site(1), kScratch);
+  out_.store(frame_stack_pointer(1), kRsp);
+  charge_context();
+  out_.load(kRunning, frame_site(1));
+  out_.load_address(kShadowTop, at(kShadowTop, kFrameBytes));
+  out_.add(kScratch, at(kRunning, offsetof(CallSite, context_key)));
+  out_.load(kRunning, at(kRunning, offsetof(CallSite, return_address)));
+  out_.store(at(kRsp), kRunning);
+  look_up_context(block);
+}
+
+void Sequence::enter_tail_call(EdgeId edge, std::int32_t instructions, BlockId block) {
+  repark(kAllParked);
+  protect_flags();
+  add_to_running(instructions);
+  charge_context();
+  out_.add(kScratch, nearby(constant(context_key(edge))));
+  look_up_context(block);
+}
+
+void Sequence::enter_stub_call() {
+  out_.load_address(kShadowTop, at(kShadowTop, kFrameBytes));
+  out_.store(frame_site(), kScratch);
+  out_.store(frame_stack_pointer(), kRsp);
+  out_.load(kScratch, at(kScratch, offsetof(CallSite, return_address)));
+  out_.store(at(kRsp), kScratch);
+  out_.load(kScratch, frame_context(-1), Width::k32);
+  out_.store(frame_context(), kScratch, Width::k32);
+}
+
+// A real `ret` ends this, so that the processor's return predictor stays paired with the calls.
+void Sequence::return_from_call(const Exit& exit) {
+  const Block& block = code_cache().blocks[exit.block];
+  Assembler& stubs = code_cache().stubs;
+  repark(kAllParked);
+  HostCode mismatch = stubs.here();
+  stubs.flags_from_ax();
+  stubs.load(kRax, rax_during_return(0));
+  finish_exit(exit);
+
+  out_.store(rax_during_return(0), kRax);
+  out_.flags_to_ax();
+  out_.increment(edge_counter(log_edge({exit.block, kNone, 0, EdgeKind::kTransfer})));
+  add_to_running(block.uncharged + block.instruction_count);
+  charge_context();
+  out_.compare(kRsp, frame_stack_pointer());
+  out_.jump_if(kNotEqual, mismatch);
+  out_.load(kScratch, frame_site());
+  out_.load(kRunning, at(kScratch, offsetof(CallSite, return_address)));
+  out_.compare(kRunning, at(kRsp));
+  out_.jump_if(kNotEqual, mismatch);
+  out_.load(kScratch, at(kScratch, offsetof(CallSite, continuation)));
+  out_.store(at(kRsp), kScratch);
+  out_.load_address(kShadowTop, at(kShadowTop, -kFrameBytes));
+  out_.clear(kRunning);
+  out_.return_and_drop(exit.target);
+}
+
+void Sequence::continue_after_return() {
+  if (!flags_dead_) out_.flags_from_ax();
+  out_.load(kRax, rax_during_return(1));
+}
+
+void Sequence::look_up_target(ExitId exit) {
+  CodeCache& cache = code_cache();
+  const IndirectSite* site = cache.exits[exit].indirect;
+  cache.exits[exit].patch = out_.here();
+  out_.multiply(kRax, kScratch, IndirectSite::kMultiplier);
+  out_.shift_right(kRax, IndirectSite::kShift);
+  out_.bitwise_and(kRax, nearby(&site->byte_mask));
+  out_.add(kRax, nearby(&site->table));
+  HostCode compare = out_.here();
+  out_.compare(kScratch, at(kRax, offsetof(IndirectSite::Entry, target)));
+  out_.jump_if(kNotEqual, cache.stubs.here());
+
+  cache.stubs.compare_constant(at(kRax, offsetof(IndirectSite::Entry, code)), 0);
+  cache.stubs.load_address(kRax, at(kRax, sizeof(IndirectSite::Entry)));
+  cache.stubs.jump_if(kNotEqual, compare);
+  cache.stubs.jump(cache.exits[exit].stub);
+}
+
+void Sequence::leave_if_off_stack(BlockId block, Address target) {
+  park_also(only(kShadowTop));
+  out_.compare(kRsp, frame_stack_pointer());
+  const ExitId exit = add_exit({.kind = ExitKind::kOffStack, .block = block, .target = target});
+  out_.jump_if(kAbove, code_cache().exits[exit].stub);
+}
+
+HostCode Sequence::check_code(const Exit& stale) {
+  const Block& block = code_cache().blocks[stale.block];
+  const std::span expected(pointer_to<std::uint8_t>(block.address), block.length);
+  HostCode stub = code_cache().exits[add_exit_keeping_flags(stale)].stub;
+  out_.move_constant(kRax, block.address);
+  HostCode first_constant = nullptr;
+  const std::size_t step = expected.size() < 4 ? 1 : 4;
+  for (std::size_t done = 0; done < expected.size(); done += step) {
+    const std::size_t offset = std::min(done, expected.size() - step);
+    const Memory actual = at(kRax, static_cast<std::int64_t>(offset));
+    if (step == 1) {
+      out_.compare_byte(actual, expected[offset]);
+    } else {
+      std::uint32_t word = 0;
+      std::memcpy(&word, &expected[offset], sizeof word);
+      out_.compare_4_bytes(actual, word);
+    }
+    if (first_constant == nullptr) first_constant = out_.here() - 1;
+    out_.jump_if(kNotEqual, stub);
+  }
+  return first_constant;
+}
+
+void unstash_flags(Thread& thread) {
+  constexpr std::uint64_t kOverflow = 0x800;
+  const std::uint32_t ax = thread.state.borrowed_flags;
+  thread.state.flags = (thread.state.flags & ~std::uint64_t{kAllStatusFlags}) |
+                       (ax >> 8 & kAllStatusFlags & 0xff) | ((ax & 1) != 0 ? kOverflow : 0);
+  thread[kRax] = thread.state.borrowed;
+}
+
+}  // namespace callscope::engine

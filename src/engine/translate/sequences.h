@@ -1,0 +1,80 @@
+// The instruction sequences that count. docs/engine.md explains how they fit together.
+#pragma once
+
+#include <cstdint>
+
+#include "engine/translate/code_cache.h"
+
+namespace callscope::engine {
+
+// Emits the ways into the engine that all code shares.
+void emit_common_code();
+
+// Emits one piece of counting code, and keeps track of where the program's status flags are.
+class Sequence {
+ public:
+  enum class Flags : std::uint8_t {
+    kLive,    // In the flags register.
+    kInAx,    // In ax, with the program's rax in the thread's state.
+    kInSlot,  // In the thread's state, like rax.
+  };
+
+  // If `flags_dead`, nothing reads the flags after the sequence, so they need not be put back.
+  Sequence(RegisterSet parked, bool flags_dead, Flags flags = Flags::kLive)
+      : parked_(parked), flags_dead_(flags_dead), flags_(flags) {}
+
+  [[nodiscard]] RegisterSet parked() const { return parked_; }
+  void repark(RegisterSet wanted);
+  void park_also(RegisterSet more) { repark(parked_ | more); }
+  // Makes it safe to change the flags.
+  void protect_flags();
+  // Gives the program its rax and flags back.
+  void finish();
+
+  void count_edge(EdgeId edge);
+  void add_to_running(std::int32_t instructions);
+  // After a `rep` instruction, with the count before it in the scratch register.
+  void count_repeats(EdgeId edge, Width width);
+
+  // Each of these is followed by `block`, or by a jump to it if it has code already.
+  void go_to(BlockId block);
+  void poll_and_go_to(BlockId block);
+  void enter_call(BlockId block);
+  void enter_tail_call(EdgeId edge, std::int32_t instructions, BlockId block);
+  // A call to a stub pushes a frame, and leaves the context to the stub's last jump.
+  void enter_stub_call();
+
+  void return_from_call(const Exit& exit);
+  void continue_after_return();
+
+  // Finds the target in the scratch register. The next instruction must go through `[rax + 8]`.
+  void look_up_target(ExitId exit);
+  void leave_if_off_stack(BlockId block, Address target);
+  // After stash_flags(): leaves if the block's bytes are no longer what they are now. Returns a
+  // byte of code that makes the check fail while it is inverted.
+  HostCode check_code(const Exit& stale);
+
+  // Makes a stub that enters the engine, and returns the exit's id.
+  ExitId add_exit(Exit exit);
+
+  void borrow(Register name);
+  void give_back(Register name);
+  void stash_flags();
+
+ private:
+  void restore_flags(Assembler& out) const;
+  void charge_context();
+  void look_up_context(BlockId block);
+  void go_to_if(Condition condition, BlockId block);
+  ExitId add_exit_keeping_flags(Exit exit);
+
+  Assembler& out_ = code_cache().code;
+  RegisterSet parked_;
+  bool flags_dead_;
+  Flags flags_;
+};
+
+// Undoes Sequence::stash_flags() for a thread that faulted after it.
+void unstash_flags(Thread& thread);
+
+}  // namespace callscope::engine

@@ -1,0 +1,32 @@
+// Turns the program's code into code that also counts. Most instructions are copied as they are.
+#pragma once
+
+#include "engine/translate/code_cache.h"
+#include "engine/translate/sequences.h"
+
+namespace callscope::engine {
+
+// How control comes to a block.
+struct Arrival {
+  BlockId from = kNone;
+  bool falls_through = false;
+  RegisterSet parked = kAllParked;
+  std::int32_t uncharged = 0;
+  Traits traits;
+};
+
+// The arrival over an edge that leaves `block` at its end.
+Arrival after(BlockId block, RegisterSet parked, bool falls_through);
+
+// Appends the run that starts at `address`, and returns its first block. The edge from
+// `arrival.from` becomes that block's edge without a counter.
+BlockId translate_run(Address address, const Place& place, const Arrival& arrival);
+
+// Counts an edge to a block that exists already, and jumps there.
+void emit_counted_edge(Sequence& sequence, const Arrival& arrival, BlockId to);
+
+// Every loop has an edge that does not lead to a higher address, so polling on those reaches a
+// running thread within one trip.
+bool needs_poll(BlockId from, Address target);
+
+}  // namespace callscope::engine
