@@ -31,7 +31,7 @@ def check_annotations(recording, source):
     assert recording.line_costs(source) == executed
     assert by_line(recording.file.calls) == annotated(source, "calls")
     assert by_line(recording.file.taken) == annotated(source, "taken")
+    taken = totals((place, count) for (place, _), count in recording.file.taken.items())
     for place, not_taken in recording.file.not_taken.items():
-        if not_taken and place.file.endswith(source):
-            assert not_taken == executed[place.line] - by_line(recording.file.taken).get(
-                place.line, 0), place
+        if not_taken:
+            assert taken.get(place, 0) + not_taken == recording.file.costs[place], place
