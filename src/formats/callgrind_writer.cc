@@ -16,7 +16,8 @@ using SourceLine = CallgrindKeys::SourceLine;
 
 void append_number(std::string& text, std::uint64_t number, int base = 10) {
   std::array<char, 20> digits{};
-  text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number, base).ptr);
+  const char* end = std::to_chars(digits.begin(), digits.end(), number, base).ptr;
+  text.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
 }
 
 // The format's name compression: "(7) name" the first time, and "(7)" from then on.

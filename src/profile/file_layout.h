@@ -40,7 +40,13 @@ enum FrameField : std::uint32_t {
 enum EventField : std::uint32_t { kEventName = 1, kEventDescription = 2, kEventAccuracy = 3 };
 
 // A chunk holds some rows of one table. Its columns are numbered in the order given below.
-enum ChunkField : std::uint32_t { kRowCount = 1, kThread = 2, kCosts = 3, kFirstColumn = 4 };
+enum ChunkField : std::uint32_t {
+  kRowCount = 1,
+  kThread = 2,
+  kCosts = 3,
+  kFirstColumn = 4,
+  kTableRowCount = 100,
+};
 
 // kDelta stores the zigzag-coded difference from the row before, wrapping at the column's width.
 enum class Coding { kPlain, kDelta };

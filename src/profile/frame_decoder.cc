@@ -120,11 +120,16 @@ template <typename Table>
 void FrameDecoder::decode_chunk(std::string_view chunk, Table& table) {
   const std::uint64_t count = number_field(chunk, kRowCount);
   if (count > chunk.size()) throw Error("a column is shorter than its table");
+  const std::uint64_t table_rows = number_field(chunk, kTableRowCount);
   std::size_t first_row = 0;
   const auto append = [&](std::string_view packed, auto& rows, auto project, Coding coding) {
-    if (first_row + count >= kNoId) throw PastLimit("a table has more than 2^32 rows");
-    spend((first_row + count - rows.size()) * sizeof(rows.front()));
-    rows.resize(first_row + count);
+    // Growing a large column chunk by chunk would take twice the time and memory.
+    const std::size_t needed = first_row + count;
+    const std::size_t room = std::max<std::size_t>(needed, rows.empty() ? table_rows : 0);
+    if (room >= kNoId) throw PastLimit("a table has more than 2^32 rows");
+    spend((room - std::min(room, rows.capacity())) * sizeof(rows.front()));
+    if (rows.empty()) rows.reserve(room);
+    rows.resize(needed);
     unpack_column(packed, std::span(rows).subspan(first_row), project, coding);
   };
   std::uint32_t field = kFirstColumn;

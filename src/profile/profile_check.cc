@@ -1,14 +1,18 @@
 #include "profile/profile_check.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "support/error.h"
 
 namespace callscope {
 namespace {
 
+// Apart, so that the checks stay small enough to inline.
+[[noreturn, gnu::noinline]] void refuse(const char* cause) { throw Error("{}", cause); }
+
 void require(bool holds, const char* otherwise) {
-  if (!holds) throw Error("{}", otherwise);
+  if (!holds) refuse(otherwise);
 }
 
 void require_below(const std::vector<std::uint32_t>& ids, std::size_t count,
@@ -18,11 +22,11 @@ void require_below(const std::vector<std::uint32_t>& ids, std::size_t count,
 
 // Adds a column to a total, and returns the column's own sum.
 std::uint64_t add_column(const std::vector<std::uint64_t>& column, std::uint64_t& total) {
-  const std::uint64_t before = total;
+  std::uint64_t sum = total;
   for (const std::uint64_t value : column) {
-    require(!__builtin_add_overflow(total, value, &total), "a total does not fit in 64 bits");
+    require(!__builtin_add_overflow(sum, value, &sum), "a total does not fit in 64 bits");
   }
-  return total - before;
+  return sum - std::exchange(total, sum);
 }
 
 void check_code(const Profile& profile) {

@@ -111,6 +111,7 @@ void plan_table(FrameField field, const Table& table, std::size_t thread, std::s
              [=, &table](pbf_writer& frame, std::string& scratch) {
                pbf_writer chunk(frame, field);
                if (thread != 0) chunk.add_uint64(kThread, thread);
+               if (begin == 0 && range.end < row_count) chunk.add_uint64(kTableRowCount, row_count);
                write_chunk(table, range, chunk, scratch);
              });
   }

@@ -50,9 +50,9 @@ class TextReport {
 
   void write_list(const Selection& list, const std::string& function_heading, Noun more,
                   bool inclusive_first) {
+    const bool is_tree = !list.rows.empty() && list.rows.front().depth != kNoId;
     write_line("");
     if (!list.rows.empty()) {
-      const bool is_tree = list.rows.front().depth != kNoId;
       if (is_tree) write_aside("↳ is called by the row just above. ├ and └ share a caller.");
       std::vector<TextColumn> columns = figure_columns(list.rows, report_.total, inclusive_first);
       for (TextColumn& column : name_columns(profile_, list.rows, length_, function_heading)) {
@@ -62,7 +62,8 @@ class TextReport {
     }
     if (list.rows_left_out == 0) return;
     std::string rest = counted(list.rows_left_out, more.one, more.many);
-    if (list.self_left_out) {
+    // The cost of the stacks left out is in the inclusive costs of those shown.
+    if (list.self_left_out && !is_tree) {
       rest += format_text(" with {} self ({})", with_commas(*list.self_left_out),
                           percent_of(*list.self_left_out, report_.total));
     }

@@ -69,7 +69,7 @@ std::string elide_middle(std::string_view text, std::size_t width) {
   const std::size_t count = character_count(text);
   if (count <= std::max(width, kDots.size())) return std::string(text);
   const std::size_t kept = width - std::min(width, kDots.size());
-  const std::size_t tail = kept / 2;
+  const std::size_t tail = kept * 2 / 3;  // A qualified name says most at its end.
   return format_text("{}{}{}", text.substr(0, offset_of_character(text, kept - tail)), kDots,
                      text.substr(offset_of_character(text, count - tail)));
 }

@@ -26,7 +26,7 @@ TEST(Text, PrintableEscapesOnlyWhatIsNoText) {
 
 TEST(Text, ElisionCountsCharacters) {
   EXPECT_EQ(elide_middle("äöüäöü", 6), "äöüäöü");
-  EXPECT_EQ(elide_middle("äöü12345ßé", 8), "äöü...ßé");
+  EXPECT_EQ(elide_middle("äöü12345ßé", 8), "äö...5ßé");
 }
 
 TEST(Text, Commas) {
