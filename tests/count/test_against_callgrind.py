@@ -60,7 +60,8 @@ def test_library_that_nobody_here_compiled_costs_the_same(count, callgrind, tmp_
 def test_callgrind_annotate_reads_our_file_without_a_warning(build, count, inclusive):
     profile = count(build("calls/exceptions.cc"))
     result = processes.run(["callgrind_annotate", f"--inclusive={inclusive}", "--tree=both",
-                            "--auto=no", "--threshold=100", profile.convert("callgrind")])
+                            "--auto=no", "--threshold=100", "/dev/stdin"],
+                           input=profile.text_as("callgrind"))
     assert (result.status, result.stderr) == (0, "")
     assert "WARNING" not in result.stdout
     assert f"{profile.total:,} (100.0%)  PROGRAM TOTALS" in result.stdout

@@ -55,6 +55,11 @@ def test_program_may_use_gs(build, count):
     assert count(build("cpu/segment_bases.c")).calls("load_through_gs") == 10
 
 
+def test_program_may_turn_alignment_checks_on(build, count):
+    profile = count(build("cpu/alignment_check.c"), whole_stacks=False)
+    assert sum(profile.callees("call_with_flags").values()) == 8
+
+
 def test_system_calls_and_the_vdso(build, count):
     profile = count(build("cpu/system_calls.c"))
     assert profile.calls("read_clock") == 10

@@ -33,13 +33,13 @@ def test_cc1plus(callscope, tmp_path):
 
 def test_jvm(count, tmp_path):
     processes.output_of(["javac", "-d", tmp_path, PROGRAMS / "runtimes/Faults.java"])
-    profile = count("java", "-Xmx64m", "-XX:-UsePerfData", "Faults", whole_stacks=False)
+    profile = count("java", "-Xmx64m", "-XX:-UsePerfData", "Faults", huge_stacks=True)
     assert profile.calls("JNI_CreateJavaVM") == 1
     assert profile.costs_in(GENERATED_CODE)
 
 
 def test_node(count):
-    profile = count("node", "--perf-prof", PROGRAMS / "runtimes/optimised.js", whole_stacks=False)
+    profile = count("node", "--perf-prof", PROGRAMS / "runtimes/optimised.js", huge_stacks=True)
     assert profile.calls("node::Start(int, char**)") == 1
     assert any("hotLoop" in name for name in profile.self_costs)
 

@@ -1,11 +1,15 @@
 """A profile that `callscope count` wrote, read back through callscope's own commands."""
 
 import json
+import re
+from functools import cached_property
 
 from harness.callgrind_file import CallgrindFile
 from harness.graph import Graph, Stacks, totals
 
 GENERATED_CODE = "[generated code]"
+# A Callgrind file tells two functions of one name apart as in "f [program+0x1130]".
+NAMESAKE_MARK = re.compile(r" \[[^][]*\+0x[0-9a-f]+\]$", re.MULTILINE)
 
 
 class Recording(Graph):
@@ -13,13 +17,14 @@ class Recording(Graph):
         self.callscope = callscope
         self.path = path
         self.result = result
-        super().__init__(CallgrindFile(self.convert("callgrind").read_text(errors="replace")))
-        self.stacks = Stacks(self.convert("folded").read_text(errors="replace"))
+        super().__init__(CallgrindFile(NAMESAKE_MARK.sub("", self.text_as("callgrind"))))
 
-    def convert(self, to):
-        output = self.path.with_suffix(f".{to}")
-        self.callscope.output("convert", self.path, "--to", to, "-o", output)
-        return output
+    @cached_property
+    def stacks(self):
+        return Stacks(self.text_as("folded"))
+
+    def text_as(self, to):
+        return self.callscope.output("convert", self.path, "--to", to, "-o", "-")
 
     def report(self, *arguments):
         return self.callscope.output("report", self.path, *arguments)
@@ -35,8 +40,9 @@ class Recording(Graph):
         return " ".join(self.json()["caveats"])
 
     def check_totals(self):
-        """What holds for every profile."""
         assert sum(self.stacks.costs.values()) == self.total > 0
+
+    def check_inclusive_costs(self):
         inclusive = totals((callee, cost) for (_, callee), cost in self.file.call_costs.items())
         assert {callee: cost for callee, cost in inclusive.items() if cost > self.total} == {}
 
