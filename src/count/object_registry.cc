@@ -28,6 +28,13 @@ FileDescriptor open_mapped_file(const shared::Request& request, int tid, struct 
   return {};
 }
 
+shared::CodeKind kind_of(const CodeFunction& function) {
+  const bool is_thunk = function.name.starts_with("__x86_indirect_thunk") || function.name.starts_with("__x86_return_thunk") ||
+                        function.name.starts_with("__llvm_retpoline_");
+  if (is_thunk || function.kind == CodeKind::kStub) return shared::CodeKind::kStub;
+  return function.kind == CodeKind::kNamed ? shared::CodeKind::kNamed : shared::CodeKind::kNameless;
+}
+
 // A mapping's file offset is not its address, and two segments may share a page.
 std::optional<std::uint64_t> start_address(const ObjectFile& file, const shared::Request& request) {
   for (const ExecutableSegment& segment : file.executable_segments()) {
@@ -93,8 +100,7 @@ std::uint32_t ObjectRegistry::add(std::string path, std::unique_ptr<ObjectFile> 
     for (const CodeRange& range : map.ranges) {
       const CodeFunction& function = map.functions[range.function];
       session_.code_ranges[ranges_used_++] = {
-          range.start, range.end, function.entry, range.function,
-          function.kind == CodeKind::kStub ? shared::CodeKind::kStub : shared::CodeKind::kFunction};
+          range.start, range.end, function.entry, range.function,kind_of(function)};
     }
     description.function_count = map.functions.size();
     description.range_count = map.ranges.size();

@@ -46,7 +46,7 @@ enum class SlotState : std::uint32_t {
   kThreadDone,
 };
 
-enum class CodeKind : std::uint32_t { kFunction, kStub };
+enum class CodeKind : std::uint32_t { kNamed, kNameless, kStub };
 
 // One piece of a function, in the addresses of its ELF file.
 struct CodeRange {

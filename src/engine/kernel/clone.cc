@@ -130,6 +130,7 @@ Thread& prepare_child(Thread& parent, const CloneRequest& request, SignalSet mas
   child.state.flags = parent.state.flags;
   child.extended_state = parent.extended_state;
   child.program_fs = parent.program_fs;
+  child.state.program_gs = parent.state.program_gs;
   child.pc = parent.pc;
   child.start = {mask, request.stack_top() != 0, request.has(CLONE_CLEAR_SIGHAND)};
   request.apply_to(child);

@@ -75,12 +75,14 @@ CaughtSignal dequeue(SignalState& signals) {
 
 // This runs with the program's `fs`, and perhaps in the middle of the engine.
 void catch_signal(int number, siginfo_t* info, ucontext_t* context) {
-  Thread& thread = *current_thread();
+  // Not through `gs`, which may be the program's for one instruction.
+  auto& thread = *pointer_to<Thread>(as_word(context->uc_stack.ss_sp) - offsetof(Thread, signal_stack));
   greg_t* registers = context->uc_mcontext.gregs;
   const auto pc = static_cast<Address>(registers[REG_RIP]);
   const auto go_to = [&](void (*code)()) { registers[REG_RIP] = reinterpret_cast<greg_t>(code); };
   const bool is_fault = (signal_bit(number) & kFaults) != 0 && info->si_code > 0;
   if (is_fault) {
+    point_gs_at(thread);
     if (pc == as_word(&callscope_copy_instruction)) return go_to(callscope_copy_stopped);
     if (number == SIGTRAP && info->si_code == TRAP_TRACE)
       fail("counting does not support the trap flag");

@@ -34,11 +34,15 @@ long wait_with_mask(Thread& thread, const SystemCall& call, Address mask,
   return result;
 }
 
-long control_architecture(const SystemCall& call) {
+long control_architecture(Thread& thread, const SystemCall& call) {
   constexpr std::uint64_t kShadowStackCalls = 0x5000;  // A hardware shadow stack would see ours.
-  if (call[0] == ARCH_GET_GS) return write_program(call[1], Address{0}) ? 0 : -EFAULT;
-  if (call[0] == ARCH_SET_GS)
-    fail("counting does not support the gs register, which the program sets");
+  constexpr Address kAddressLimit = (Address{1} << 47) - kPageBytes;
+  if (call[0] == ARCH_GET_GS) return write_program(call[1], thread.state.program_gs) ? 0 : -EFAULT;
+  if (call[0] == ARCH_SET_GS) {
+    if (call[1] >= kAddressLimit) return -EPERM;
+    thread.state.program_gs = call[1];
+    return 0;
+  }
   return (call[0] & ~std::uint64_t{0xf}) == kShadowStackCalls ? -EINVAL : pass_to_kernel(call);
 }
 
@@ -84,7 +88,7 @@ long route(Thread& thread, SystemCall& call) {
     case SYS_exit_group:
       return exit_thread(thread, call);
     case SYS_arch_prctl:
-      return control_architecture(call);
+      return control_architecture(thread, call);
     case SYS_rseq:  // The kernel would look for the program's addresses in the code cache.
       return -ENOSYS;
     case SYS_prctl: {

@@ -68,8 +68,12 @@ Thread* current_thread() {
   return gs == 0 ? nullptr : pointer_to<Thread>(gs - kGsOffset);
 }
 
-void become_current_thread(Thread& thread) {
+void point_gs_at(Thread& thread) {
   asm volatile("wrgsbase %0" : : "r"(&thread.counts) : "memory");
+}
+
+void become_current_thread(Thread& thread) {
+  point_gs_at(thread);
   shared::ThreadHeader& header = thread.counts.header;
   header.pid = static_cast<std::int32_t>(system_call(SYS_getpid));
   header.parent_pid = static_cast<std::int32_t>(system_call(SYS_getppid));

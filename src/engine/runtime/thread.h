@@ -31,6 +31,8 @@ struct MachineState {
   std::uint64_t borrowed;               // A register that a few instructions need.
   std::uint32_t borrowed_flags;         // As `lahf` and `seto al` leave them.
   std::uint32_t exit;
+  Address program_gs;
+  std::uint64_t second_borrowed;
 };
 
 // Maps a context and a call edge to the callee's context. Ids are doubled, because an index can
@@ -110,6 +112,7 @@ CALLSCOPE_CHECK_OFFSET(counts.header.attention, CALLSCOPE_ATTENTION);
 
 // Null until the first thread is set up.
 Thread* current_thread();
+void point_gs_at(Thread& thread);
 void become_current_thread(Thread& thread);
 // Only the thread itself can ask for its name.
 void note_thread_name(Thread& thread);

@@ -91,6 +91,9 @@ class Assembler {
   void push(const Memory& from) { encode(Width::k32, 0xff, 6, from); }
   void pop(Register to) { bytes({0x40 | to >> 3, 0x58 | (to & 7)}); }
 
+  void read_gs(Register to) { segment_base(1, to); }
+  void write_gs(Register from) { segment_base(3, from); }
+
   // These change the flags.
   void clear(Register name) { encode(Width::k32, 0x33, name, name); }
   void increment(const Memory& counter) { encode(Width::k64, 0xff, 0, counter); }
@@ -150,6 +153,10 @@ class Assembler {
  private:
   void encode(Width width, int opcode, int reg, const Memory& memory, int bytes_after = 0);
   void encode(Width width, int opcode, int reg, Register other);
+  void segment_base(int operation, Register name) {
+    bytes({0xf3});
+    encode(Width::k64, 0x0fae, operation, name);
+  }
   void prefix_and_opcode(Width width, int opcode, int reg, int index, int base);
   void arithmetic(Width width, int operation, const Memory& memory, std::int32_t constant);
   HostCode branch(std::initializer_list<int> opcode, const std::uint8_t* target);

@@ -11,6 +11,14 @@ bool is_within_reach(Address target, const std::uint8_t* code) {
   return fits_32_bits(distance + kMargin) && fits_32_bits(distance - kMargin);
 }
 
+// One of rdi, rsi, rbp and rbx, or of their counterparts among r8 to r15.
+Register unused_register(const Instruction& instruction, bool is_high) {
+  const RegisterSet used = decode_operands(instruction).registers;
+  auto name = Register(is_high ? kR15 : kRdi);
+  while ((used & only(name)) != 0) name = Register(name - ((name & 7) == kRbp ? 2 : 1));
+  return name;
+}
+
 }  // namespace
 
 void BlockWriter::mark(Address address, FaultKind kind, Register borrowed) {
@@ -42,6 +50,8 @@ void BlockWriter::copy(const Instruction& instruction) {
   unpark_for(instruction);
   if (instruction.flow == Flow::kRepeat) {
     copy_repeated(instruction);
+  } else if (instruction.uses_gs) {
+    copy_with_gs(instruction);
   } else if (instruction.relative_modrm_offset != 0) {
     copy_relative(instruction);
   } else {
@@ -74,15 +84,21 @@ void BlockWriter::copy_relative(const Instruction& instruction) {
     rewrite({reg_field | 4, 0x25}, instruction.target);  // An absolute address.
   } else {
     // The prefix stays, so its extension bit decides which registers can serve as the base.
-    const RegisterSet used = decode_operands(instruction).registers;
-    auto base = Register(kRdi + (instruction.extends_base ? 8 : 0));
-    while ((used & only(base)) != 0) base = Register(base - ((base & 7) == kRbp ? 2 : 1));
+    const Register base = unused_register(instruction, instruction.extends_base);
     sequence_.borrow(base);
     out_.move_constant(base, instruction.target);
     mark(instruction.address, FaultKind::kPlain, base);
     rewrite({0x80 | reg_field | (base & 7)}, 0);
     sequence_.give_back(base);
   }
+}
+
+void BlockWriter::copy_with_gs(const Instruction& instruction) {
+  const Register keeper = unused_register(instruction, false);
+  sequence_.lend_gs(keeper);
+  mark(instruction.address, FaultKind::kPlain, keeper);
+  out_.copy(pointer_to<void>(instruction.address), instruction.length);
+  sequence_.take_gs_back(keeper);
 }
 
 // As in Callgrind, N elements count N + 1, and a comparison that stops at element k counts k.

@@ -27,6 +27,7 @@ class BlockWriter {
   void unpark_for(const Instruction& instruction);
   void mark(Address address, FaultKind kind = FaultKind::kPlain, Register borrowed = kNoRegister);
   void copy_relative(const Instruction& instruction);
+  void copy_with_gs(const Instruction& instruction);
   void copy_repeated(const Instruction& instruction);
   void load_branch_target(const Instruction& instruction);
   ExitId look_up_target(const Exit& exit);

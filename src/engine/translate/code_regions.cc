@@ -78,6 +78,7 @@ void find_function(Address address, Place& place) {
     place.piece_end = std::min(place.piece_end, before->end + area.bias);
     place.is_entry = in_file == before->entry;
     place.is_stub = before->kind == shared::CodeKind::kStub;
+    place.is_named_entry = place.is_entry && before->kind == shared::CodeKind::kNamed;
     return;
   }
   place.function = area.first_function - 1;
@@ -145,7 +146,8 @@ Place locate(Address address) {
               .piece_start = start,
               .piece_end = region.end};
   if (place.area != nullptr) find_function(address, place);
-  if (place.is_stable && starts_retpoline(address, region.end)) place.is_stub = true;
+  // A function that only passes a call on may look just like a thunk, so its name counts for more.
+  if (place.is_stable && !place.is_named_entry && starts_retpoline(address, region.end)) place.is_stub = true;
   return place;
 }
 

@@ -36,6 +36,7 @@ struct Place {
   Address piece_start = 0;  // The piece of the function around the address.
   Address piece_end = 0;
   bool is_entry = false;
+  bool is_named_entry = false;
   bool is_stub = false;  // A PLT entry or a retpoline, which is no frame.
 
   [[nodiscard]] bool in_piece(Address address) const {

@@ -129,8 +129,6 @@ Flow flow_of(const Decoded& decoded) {
     case ZYDIS_MNEMONIC_IRETD:
     case ZYDIS_MNEMONIC_IRETQ:
     case ZYDIS_MNEMONIC_SYSENTER:
-    case ZYDIS_MNEMONIC_RDGSBASE:
-    case ZYDIS_MNEMONIC_WRGSBASE:
       return Flow::kUnsupported;
     default:
       break;
@@ -229,15 +227,17 @@ Instruction decode(Address address, Address limit) {
   instruction.has_32_bit_address = source.address_width == 32;
   instruction.repeats_while_equal = decoded.has(ZYDIS_ATTRIB_HAS_REPE);
   instruction.repeats_while_different = decoded.has(ZYDIS_ATTRIB_HAS_REPNE);
-  if (decoded.has(ZYDIS_ATTRIB_HAS_SEGMENT_GS) && source.mnemonic != ZYDIS_MNEMONIC_NOP) {
-    instruction.flow = Flow::kUnsupported;
-  }
+  instruction.uses_gs = decoded.has(ZYDIS_ATTRIB_HAS_SEGMENT_GS) || source.mnemonic == ZYDIS_MNEMONIC_RDGSBASE ||
+                        source.mnemonic == ZYDIS_MNEMONIC_WRGSBASE;
   if (may_use_parkable(decoded)) {
     instruction.parkable_used = registers_of(decoded.operands()) & kAllParked;
   }
   describe_flags(source, instruction);
   describe_target(decoded, instruction);
   describe_stack_use(decoded, instruction);
+  if (instruction.uses_gs && (instruction.flow != Flow::kPlain || instruction.relative_modrm_offset != 0)) {
+    instruction.flow = Flow::kUnsupported;
+  }
   if (instruction.flow == Flow::kCall &&
       (instruction.target == instruction.end() || is_speculation_trap(instruction.end(), limit))) {
     instruction.flow = Flow::kPushAndJump;

@@ -50,6 +50,7 @@ struct Instruction {
   bool repeats_while_equal : 1 = false;
   bool repeats_while_different : 1 = false;
   bool loads_stack_pointer : 1 = false;  // From anything but rsp and rbp.
+  bool uses_gs : 1 = false;
   bool pushes : 1 = false;
   bool replaces_return_address : 1 = false;
 

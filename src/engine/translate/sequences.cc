@@ -19,6 +19,10 @@ Memory through_gs(std::size_t offset_in_thread) {
           .segment_prefix = kGsPrefix};
 }
 
+Memory from_keeper(Register keeper, std::size_t offset_in_thread) {
+  return at(keeper, through_gs(offset_in_thread).displacement);
+}
+
 Memory in_thread(std::size_t offset) {
   const Thread* thread = code_cache().only_thread();
   return thread == nullptr ? through_gs(offset)
@@ -111,6 +115,24 @@ void Sequence::repark(RegisterSet wanted) {
 
 void Sequence::borrow(Register name) { out_.store(borrowed_slot(), name); }
 void Sequence::give_back(Register name) { out_.load(name, borrowed_slot()); }
+
+void Sequence::lend_gs(Register keeper) {
+  borrow(keeper);
+  out_.read_gs(keeper);
+  out_.store(from_keeper(keeper, offsetof(Thread, state.second_borrowed)), kRax);
+  out_.load(kRax, from_keeper(keeper, offsetof(Thread, state.program_gs)));
+  out_.write_gs(kRax);
+  out_.load(kRax, from_keeper(keeper, offsetof(Thread, state.second_borrowed)));
+}
+
+void Sequence::take_gs_back(Register keeper) {
+  out_.store(from_keeper(keeper, offsetof(Thread, state.second_borrowed)), kRax);
+  out_.read_gs(kRax);
+  out_.store(from_keeper(keeper, offsetof(Thread, state.program_gs)), kRax);
+  out_.load(kRax, from_keeper(keeper, offsetof(Thread, state.second_borrowed)));
+  out_.write_gs(keeper);
+  give_back(keeper);
+}
 
 void Sequence::protect_flags() {
   if (flags_dead_ || flags_ != Flags::kLive) return;

@@ -60,6 +60,9 @@ class Sequence {
   void borrow(Register name);
   void give_back(Register name);
   void stash_flags();
+  // The program gets its own `gs` for one instruction, while `keeper` holds the engine's.
+  void lend_gs(Register keeper);
+  void take_gs_back(Register keeper);
 
  private:
   void restore_flags(Assembler& out) const;
