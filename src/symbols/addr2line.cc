@@ -60,15 +60,14 @@ std::optional<std::uint64_t> Addr2line::parse(std::string_view request) const {
 void Addr2line::find_frames(std::uint64_t address) {
   file_.find_source(address, frames_);
   if (!options_.functions && !frames_.empty()) return;
-  const CodeRange* range = file_.code_map().find(address);
-  if (range == nullptr) return;
-  const CodeFunction& function = file_.code_map().functions[range->function];
+  const std::optional<CodeFunction> function = file_.function_at(address);
+  if (!function) return;
   if (frames_.empty()) frames_.emplace_back();
   std::string_view& physical = frames_.back().function;
-  if (function.kind == CodeKind::kNamed) {
-    physical = function.name;
+  if (function->kind == CodeKind::kNamed) {
+    physical = function->name;
   } else if (physical.empty()) {
-    physical = made_up_name_ = function_name(file_, function);
+    physical = made_up_name_ = function_name(file_, *function);
   }
 }
 

@@ -128,26 +128,10 @@ class FunctionFinder {
   std::uint64_t unwound_until_ = 0;
 };
 
-std::vector<ElfSymbol> read_all_symbols(const ElfFile& binary, const ElfFile* debug_file,
-                                        Problems& problems) {
-  std::vector<ElfSymbol> symbols;
-  if (debug_file != nullptr) {
-    problems.attempt(debug_file->path(), ".symtab", [&] {
-      read_full_symbols(binary, *debug_file, debug_file_bias(binary, *debug_file), symbols);
-    });
-  }
-  if (symbols.empty()) {
-    problems.attempt(binary.path(), ".symtab",
-                     [&] { read_full_symbols(binary, binary, 0, symbols); });
-  }
-  problems.attempt(binary.path(), ".dynsym", [&] { read_dynamic_symbols(binary, symbols); });
-  return symbols;
-}
-
 }  // namespace
 
 CodeMap build_code_map(const ElfFile& binary, const ElfFile* debug_file, Problems& problems) {
-  const std::vector<ElfSymbol> symbols = read_all_symbols(binary, debug_file, problems);
+  const std::vector<ElfSymbol> symbols = read_symbols(binary, debug_file, problems);
   std::vector<UnwindEntry> unwind_entries;
   problems.attempt(binary.path(), ".eh_frame",
                    [&] { read_unwind_entries(binary, unwind_entries); });
@@ -164,6 +148,26 @@ CodeMap build_code_map(const ElfFile& binary, const ElfFile* debug_file, Problem
                      [](const CodeRange& a, const CodeRange& b) { return a.start < b.start; });
   map.ranges = cut_overlaps(std::move(map.ranges));
   return map;
+}
+
+std::optional<CodeFunction> find_sized_function(const ElfFile& binary, const ElfFile* debug_file,
+                                                Problems& problems, std::uint64_t address) {
+  std::optional<std::uint64_t> entry;
+  read_symbols(binary, debug_file, problems, [&](std::uint64_t start, std::uint64_t size) {
+    if (start <= address && address - start < size) entry = std::max(entry.value_or(0), start);
+    return false;
+  });
+  if (!entry) return std::nullopt;
+  const std::vector<ElfSymbol> aliases =
+      read_symbols(binary, debug_file, problems,
+                   [&](std::uint64_t start, std::uint64_t) { return start == *entry; });
+  FunctionOrigins origins;
+  const CodeMap map = FunctionFinder(binary, aliases, {}).find(origins);
+  if (map.ranges.empty()) return std::nullopt;
+  const CodeFunction& function = map.functions.front();
+  if (function.entry != *entry || address >= map.ranges.front().end || may_be_cold_part(function))
+    return std::nullopt;
+  return function;
 }
 
 }  // namespace callscope

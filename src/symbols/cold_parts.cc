@@ -90,12 +90,6 @@ bool branches_into(const ElfFile& binary, const UnwindEntry& from, const UnwindE
   return found;
 }
 
-// "f.cold.1" is a part if gcc 8 made it, and a function that f calls if clang did.
-bool may_be_part(const CodeFunction& function) {
-  return function.kind == CodeKind::kNameless ||
-         function.name.find(kColdSuffix) != std::string_view::npos;
-}
-
 // A compiler writes a part's unwind entry right after its parent's. The next function's entry
 // would stand there too, but its code follows closely and is entered by calls.
 bool looks_like_part_of(const ElfFile& binary, const UnwindEntry& part, const UnwindEntry& parent) {
@@ -115,7 +109,7 @@ void guess_parents(const ElfFile& binary, const std::vector<UnwindEntry>& entrie
     if (parents[part] != kNoFunction || parents[parent] != kNoFunction) continue;
     if (!entries[index].starts_inside_frame && entries[index].start > entries[index - 1].start)
       continue;
-    if (may_be_part(map.functions[part]) &&
+    if (may_be_cold_part(map.functions[part]) &&
         looks_like_part_of(binary, entries[index], entries[index - 1])) {
       parents[part] = parent;
     }
@@ -142,7 +136,7 @@ void search_for_parents(const ElfFile& binary, const std::vector<UnwindEntry>& e
     if (part == kNoFunction || !entries[index].starts_inside_frame) continue;
     if (parents[part] != kNoFunction) {
       ++joined;
-    } else if (may_be_part(map.functions[part])) {
+    } else if (may_be_cold_part(map.functions[part])) {
       orphans.push_back({entries[index].start, entries[index].end, part});
       has_proven_orphan |= map.functions[part].name.ends_with(kColdSuffix);
     }
@@ -183,6 +177,12 @@ void drop_parts(const Parents& parents, CodeMap& map) {
 }
 
 }  // namespace
+
+// "f.cold.1" is a part if gcc 8 made it, and a function that f calls if clang did.
+bool may_be_cold_part(const CodeFunction& function) {
+  return function.kind == CodeKind::kNameless ||
+         function.name.find(kColdSuffix) != std::string_view::npos;
+}
 
 void join_cold_parts(const ElfFile& binary, const std::vector<ElfSymbol>& symbols,
                      const std::vector<UnwindEntry>& unwind_entries, const FunctionOrigins& origins,

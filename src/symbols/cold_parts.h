@@ -19,6 +19,9 @@ struct FunctionOrigins {
   std::vector<std::uint32_t> of_unwind_entry;
 };
 
+// False if its name rules that out.
+bool may_be_cold_part(const CodeFunction& function);
+
 // Gives each cold part's range to its parent, and drops the part from the functions. On entry,
 // `map` has one range for each function, at the same index.
 void join_cold_parts(const ElfFile& binary, const std::vector<ElfSymbol>& symbols,

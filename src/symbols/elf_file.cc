@@ -71,9 +71,7 @@ ElfFile::ElfFile(MappedBytes image, std::string path)
 }
 
 std::unique_ptr<ElfFile> ElfFile::copy_of(Bytes image, std::string name) {
-  MappedBytes copy = MappedBytes::allocate(image.size());
-  std::copy(image.begin(), image.end(), copy.writable_data());
-  return std::make_unique<ElfFile>(std::move(copy), std::move(name));
+  return std::make_unique<ElfFile>(MappedBytes::copy_of(image), std::move(name));
 }
 
 void ElfFile::read_segments(Elf* elf) {

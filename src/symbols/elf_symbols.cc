@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "symbols/code_layout.h"
+
 namespace callscope {
 namespace {
 
@@ -15,6 +17,12 @@ struct SymbolTable {
   std::uint64_t bias = 0;
   bool is_full = false;
 };
+
+SymbolTable empty_table(const ElfFile& holder) {
+  SymbolTable table;
+  table.holder = &holder;
+  return table;
+}
 
 std::size_t entry_size(const ElfFile& file) {
   return file.address_size() == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
@@ -68,26 +76,31 @@ class CodeAddresses {
   const ElfSection* descriptors_;
 };
 
-void read_table(const ElfFile& binary, const SymbolTable& table, std::vector<ElfSymbol>& symbols) {
+void read_table(const ElfFile& binary, const SymbolTable& table, const SymbolFilter& filter,
+                std::vector<ElfSymbol>& symbols) {
   constexpr std::uint16_t kHiddenVersion = 0x8000;
   const ElfFile& holder = *table.holder;
   const CodeAddresses code_addresses(binary);
   ByteReader entries = holder.reader(table.entries);
   ByteReader versions = holder.reader(table.versions);
-  symbols.reserve(symbols.size() + table.entries.size() / entry_size(holder));
+  if (!filter) symbols.reserve(symbols.size() + table.entries.size() / entry_size(holder));
   std::uint32_t source_file = 0;
   while (!entries.at_end()) {
     const Elf64_Sym entry = read_entry(entries, holder.address_size());
     const bool is_hidden = !versions.at_end() && (versions.u16() & kHiddenVersion) != 0;
     if (ELF64_ST_TYPE(entry.st_info) == STT_FILE) ++source_file;
     if (!may_name_code(entry, holder)) continue;
+    const bool is_function = ELF64_ST_TYPE(entry.st_info) != STT_NOTYPE;
+    const std::uint64_t value = entry.st_value + table.bias;
+    const std::uint64_t start = is_function ? code_addresses.of(value) : value;
+    if (filter && !filter(start, entry.st_size)) continue;
 
-    ElfSymbol symbol{.start = entry.st_value + table.bias,
+    ElfSymbol symbol{.start = start,
                      .size = entry.st_size,
                      .name = string_at(table.names, entry.st_name),
                      .source_file = source_file,
                      .is_local = ELF64_ST_BIND(entry.st_info) == STB_LOCAL,
-                     .is_function = ELF64_ST_TYPE(entry.st_info) != STT_NOTYPE,
+                     .is_function = is_function,
                      .is_old_version = is_hidden,
                      .in_full_table = table.is_full};
     if (const auto at = table.is_full ? symbol.name.find('@') : std::string_view::npos;
@@ -95,15 +108,13 @@ void read_table(const ElfFile& binary, const SymbolTable& table, std::vector<Elf
       symbol.is_old_version = !symbol.name.substr(at).starts_with("@@");
       symbol.name = symbol.name.substr(0, at);
     }
-    if (symbol.is_function) symbol.start = code_addresses.of(symbol.start);
     if (!is_marker(symbol)) symbols.push_back(symbol);
   }
 }
 
 SymbolTable table_in_section(const ElfFile& holder, const ElfSection& section) {
   if (section.link >= holder.sections().size()) throw MalformedData("it has no string table");
-  SymbolTable table;
-  table.holder = &holder;
+  SymbolTable table = empty_table(holder);
   table.entries = section.bytes;
   table.names = holder.sections()[section.link].bytes;
   return table;
@@ -126,8 +137,7 @@ std::uint64_t count_in_gnu_hash(ByteReader hash, unsigned address_size) {
 }
 
 SymbolTable table_in_segment(const ElfFile& binary, const ElfSegment& dynamic) {
-  SymbolTable table;
-  table.holder = &binary;
+  SymbolTable table = empty_table(binary);
   std::uint64_t count = 0;
   ByteReader tags =
       binary.reader(clamp_bytes(binary.image().bytes(), dynamic.file_offset, dynamic.file_size));
@@ -145,29 +155,40 @@ SymbolTable table_in_segment(const ElfFile& binary, const ElfSegment& dynamic) {
   return table;
 }
 
-}  // namespace
-
-void read_full_symbols(const ElfFile& binary, const ElfFile& holder, std::uint64_t bias,
-                       std::vector<ElfSymbol>& symbols) {
+SymbolTable full_table(const ElfFile& binary, const ElfFile& holder) {
   const ElfSection* section = holder.section_of_type(SHT_SYMTAB);
-  if (section == nullptr) return;
+  if (section == nullptr) return empty_table(holder);
   SymbolTable table = table_in_section(holder, *section);
-  table.bias = bias;
+  table.bias = debug_file_bias(binary, holder);
   table.is_full = true;
-  read_table(binary, table, symbols);
+  return table;
 }
 
-void read_dynamic_symbols(const ElfFile& binary, std::vector<ElfSymbol>& symbols) {
+SymbolTable dynamic_table(const ElfFile& binary) {
   if (const ElfSection* section = binary.section_of_type(SHT_DYNSYM)) {
     SymbolTable table = table_in_section(binary, *section);
-    if (const ElfSection* versions = binary.section_of_type(SHT_GNU_versym)) {
+    if (const ElfSection* versions = binary.section_of_type(SHT_GNU_versym))
       table.versions = versions->bytes;
-    }
-    read_table(binary, table, symbols);
-  } else if (const ElfSegment* dynamic = binary.segment_of_type(PT_DYNAMIC);
-             dynamic != nullptr && binary.sections().empty()) {
-    read_table(binary, table_in_segment(binary, *dynamic), symbols);
+    return table;
   }
+  const ElfSegment* dynamic = binary.segment_of_type(PT_DYNAMIC);
+  return dynamic != nullptr && binary.sections().empty() ? table_in_segment(binary, *dynamic)
+                                                         : empty_table(binary);
+}
+
+}  // namespace
+
+std::vector<ElfSymbol> read_symbols(const ElfFile& binary, const ElfFile* debug_file,
+                                    Problems& problems, const SymbolFilter& filter) {
+  const bool is_separate =
+      debug_file != nullptr && debug_file->section_of_type(SHT_SYMTAB) != nullptr;
+  const ElfFile& holder = is_separate ? *debug_file : binary;
+  std::vector<ElfSymbol> symbols;
+  problems.attempt(holder.path(), ".symtab",
+                   [&] { read_table(binary, full_table(binary, holder), filter, symbols); });
+  problems.attempt(binary.path(), ".dynsym",
+                   [&] { read_table(binary, dynamic_table(binary), filter, symbols); });
+  return symbols;
 }
 
 }  // namespace callscope

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "symbols/elf_file.h"
+#include "symbols/problems.h"
 
 namespace callscope {
 
@@ -18,13 +20,12 @@ struct ElfSymbol {
   bool in_full_table = false;   // From .symtab, where no function lies unnamed between two others.
 };
 
-// Both append, and keep what they have appended if they throw MalformedData.
+// Chooses symbols by start and size, before their names are touched.
+using SymbolFilter = std::function<bool(std::uint64_t, std::uint64_t)>;
 
-// Reads the .symtab of `holder`, which is `binary` or a debug file whose addresses are `bias`
-// short.
-void read_full_symbols(const ElfFile& binary, const ElfFile& holder, std::uint64_t bias,
-                       std::vector<ElfSymbol>& symbols);
-// Works without section headers too.
-void read_dynamic_symbols(const ElfFile& binary, std::vector<ElfSymbol>& symbols);
+// From the .symtab of `debug_file`, or else of `binary`, and from the dynamic symbols, which need
+// no section headers. `debug_file` may be null, and `filter` empty.
+std::vector<ElfSymbol> read_symbols(const ElfFile& binary, const ElfFile* debug_file,
+                                    Problems& problems, const SymbolFilter& filter = {});
 
 }  // namespace callscope

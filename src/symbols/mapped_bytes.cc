@@ -4,12 +4,16 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cerrno>
 
 namespace callscope {
 
 FileDescriptor open_for_mapping(const std::string& path) {
-  return FileDescriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return {};
+  const int mode = S_ISREG(status.st_mode) ? O_RDONLY | O_NONBLOCK : O_PATH;
+  return FileDescriptor(open(path.c_str(), mode | O_CLOEXEC));
 }
 
 MappedBytes MappedBytes::of_file(const FileDescriptor& file, const std::string& path) {
@@ -19,7 +23,7 @@ MappedBytes MappedBytes::of_file(const FileDescriptor& file, const std::string& 
 
   MappedBytes mapped;
   mapped.version_ = format_text("{}:{}:{}:{}.{}", status.st_dev, status.st_ino, status.st_size,
-                                status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+                                status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
   const auto size = static_cast<std::size_t>(status.st_size);
   if (size == 0) return mapped;
   void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
@@ -35,6 +39,17 @@ MappedBytes MappedBytes::allocate(std::size_t size) {
   if (start == MAP_FAILED) throw MalformedData("its {} bytes do not fit in memory", size);
   mapped.bytes_ = {static_cast<std::byte*>(start), size};
   return mapped;
+}
+
+MappedBytes MappedBytes::copy_of(Bytes bytes) {
+  MappedBytes copy = allocate(bytes.size());
+  std::copy(bytes.begin(), bytes.end(), copy.writable_data());
+  return copy;
+}
+
+void MappedBytes::detach_from_file() {
+  MappedBytes copy = copy_of(bytes_);
+  std::swap(bytes_, copy.bytes_);
 }
 
 MappedBytes::~MappedBytes() {

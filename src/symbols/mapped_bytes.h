@@ -8,16 +8,19 @@
 
 namespace callscope {
 
-// Opens a file without ever blocking, as a FIFO would make it. Sets errno if it owns nothing.
+// Sets errno if it owns nothing. Binaries supply these paths, so a FIFO or a device is only named,
+// never opened: that could block, or have effects.
 FileDescriptor open_for_mapping(const std::string& path);
 
-// Owns a memory mapping. Its bytes never move, and cost memory only once they are touched.
+// Owns a memory mapping. Its bytes stay in place when it moves, and cost memory only once they are
+// touched.
 class MappedBytes {
  public:
   // Read-only. Throws Error, naming `path`, for anything but a regular file.
   static MappedBytes of_file(const FileDescriptor& file, const std::string& path);
   // Zeroed and writable. Throws MalformedData if there is no room: files state these sizes.
   static MappedBytes allocate(std::size_t size);
+  static MappedBytes copy_of(Bytes bytes);
 
   MappedBytes() = default;
   MappedBytes(MappedBytes&& other) noexcept { *this = std::move(other); }
@@ -29,6 +32,9 @@ class MappedBytes {
   MappedBytes(const MappedBytes&) = delete;
   MappedBytes& operator=(const MappedBytes&) = delete;
   ~MappedBytes();
+
+  // Moves the bytes to plain memory, where writes to the file cannot reach them.
+  void detach_from_file();
 
   [[nodiscard]] Bytes bytes() const { return bytes_; }
   [[nodiscard]] std::byte* writable_data() { return bytes_.data(); }

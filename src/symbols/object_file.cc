@@ -2,6 +2,7 @@
 
 #include <elf.h>
 
+#include <atomic>
 #include <cerrno>
 #include <mutex>
 
@@ -23,6 +24,7 @@ struct ObjectFile::Parts {
 
   std::once_flag code_map_built;
   CodeMap code_map;
+  std::atomic_flag has_answered;
 
   std::mutex sources_mutex;  // Also guards the finder, which DWARF sends after more files.
   std::optional<SourceFinder> sources;
@@ -49,6 +51,9 @@ ObjectFile::~ObjectFile() = default;
 std::unique_ptr<ObjectFile> ObjectFile::open(FileDescriptor file, std::string path,
                                              const DebugSearch& search) {
   MappedBytes image = MappedBytes::of_file(file, path);
+  // A program may unload a plug-in and write the next over it, which a mapping would show.
+  constexpr std::size_t kLargestCopied = std::size_t{1} << 20;
+  if (image.bytes().size() <= kLargestCopied) image.detach_from_file();
   return std::unique_ptr<ObjectFile>(new ObjectFile(std::make_unique<Parts>(
       std::make_unique<ElfFile>(std::move(image), std::move(path)), search)));
 }
@@ -85,6 +90,16 @@ const CodeMap& ObjectFile::code_map() const {
     parts_->code_map = build_code_map(*parts_->binary, parts_->debug_file.get(), parts_->problems);
   });
   return parts_->code_map;
+}
+
+std::optional<CodeFunction> ObjectFile::function_at(std::uint64_t address) const {
+  if (!parts_->has_answered.test_and_set()) {
+    const auto function =
+        find_sized_function(*parts_->binary, parts_->debug_file.get(), parts_->problems, address);
+    if (function) return function;
+  }
+  const CodeRange* range = code_map().find(address);
+  return range == nullptr ? std::nullopt : std::optional(code_map().functions[range->function]);
 }
 
 void ObjectFile::prepare_source_positions() {

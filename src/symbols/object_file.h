@@ -43,6 +43,8 @@ class ObjectFile {
   [[nodiscard]] std::optional<std::uint64_t> section_address(std::string_view name) const;
   // Built on first use.
   [[nodiscard]] const CodeMap& code_map() const;
+  // As the code map answers, but the first address seldom has to wait for it to be built.
+  [[nodiscard]] std::optional<CodeFunction> function_at(std::uint64_t address) const;
 
   // Does the slow part of add_source_positions() early. One thread may run it while others use
   // the const members.

@@ -107,7 +107,11 @@ TEST(Demangle, LeavesOtherNamesWhole) {
 
 class FileSource : public SourceMap {
  public:
-  explicit FileSource(const std::string& path) : file_(ObjectFile::open(path)) {}
+  explicit FileSource(const std::string& path) {
+    DebugSearch search;
+    search.may_download = false;
+    file_ = ObjectFile::open(path, search);
+  }
   std::uint64_t find(std::uint64_t address, std::vector<SourceFrame>& frames) override {
     return file_->find_source(address, frames);
   }

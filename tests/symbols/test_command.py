@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 
 import pytest
 
@@ -33,6 +34,16 @@ def test_coprocess_answers_each_line_before_the_next(shop):
                                 (f" {probe:016x}\r", CHAIN[0])]:
             print(request, file=process.stdin, flush=True)
             assert process.stdout.readline() == f"{answer}\n"
+
+
+def test_small_file_may_be_overwritten_once_it_is_open(shop):
+    program = shop.chain()
+    probe = symbol_addresses(program)["probe"]
+    with shop.callscope.started("symbolize", "-fp", "-e", program) as process:
+        print(",", file=process.stdin, flush=True)
+        process.stdout.readline()
+        program.write_bytes(b"")
+        assert process.communicate(hex(probe))[0] == f"{CHAIN[0]}\n"
 
 
 def test_long_batch_without_a_final_newline(shop):
@@ -92,10 +103,8 @@ def overwrite(program, section, offset, content):
 
 @pytest.mark.parametrize("section, offset, expected", [
     (".debug_info", 4, ["outer at ??:?"]),
-    (".debug_line", 4, [f"{name} at ??:{line.rpartition(':')[2] if name != 'inner' else '?'}"
-                        for name, line in zip(["inner", "middle", "outer"], CHAIN)]),
-    (".debug_aranges", 0, CHAIN),
-    (".eh_frame", 0, CHAIN)])
+    (".debug_line", 4, ["inner at ??:?", *(re.sub("at .*:", "at ??:", one) for one in CHAIN[1:])]),
+    (".debug_aranges", 0, CHAIN)])
 def test_damage_is_named_and_spares_the_rest(shop, section, offset, expected):
     program = shop.chain()
     addresses = symbol_addresses(program)
@@ -104,6 +113,15 @@ def test_damage_is_named_and_spares_the_rest(shop, section, offset, expected):
     assert frames == expected
     assert f"{program}: corrupt {section}: " in warnings
     assert shop.ask(program, addresses["other_probe"])[0] == OTHER_CHAIN
+
+
+def test_damaged_unwind_table(shop):
+    program = shop.chain()
+    probe = shop.split(program)[0]["probe"]
+    overwrite(program, ".eh_frame", 0, b"\xee" * 4)
+    frames, warnings = shop.ask(program, probe)
+    assert frames == ["?? ??:0"]
+    assert f"{program}: corrupt .eh_frame: " in warnings
 
 
 def test_damaged_compressed_section(shop):

@@ -9,8 +9,13 @@ LINKERS = ["bfd", "gold", "lld", "mold"]
 
 
 def names(shop, library, addresses):
-    output = shop.callscope.output("symbolize", "-f", "-e", library, *map(hex, addresses))
-    return output.splitlines()[::2]
+    """A process's first address takes a shortcut, so each is asked about both ways."""
+    def ask(*requests):
+        return shop.callscope.output("symbolize", "-f", "-e", library, *requests).splitlines()[::2]
+
+    alone = [ask(hex(address))[0] for address in addresses]
+    assert ask("0", *map(hex, addresses))[1:] == alone
+    return alone
 
 
 def layout_names(shop, *strip_command, flags=()):

@@ -4,7 +4,6 @@ namespace callscope::dwarf {
 
 DwarfSourceMap::DwarfSourceMap(const ElfFile& holder, DebugFileFinder& finder, Problems& problems)
     : holder_(holder),
-      finder_(finder),
       problems_(problems),
       loader_(problems),
       live_code_(holder),

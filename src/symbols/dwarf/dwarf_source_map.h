@@ -38,7 +38,6 @@ class DwarfSourceMap : public SourceMap {
   std::string_view name_of(Scope& scope, const Unit& holder);
 
   const ElfFile& holder_;
-  DebugFileFinder& finder_;
   Problems& problems_;
   SectionLoader loader_;
   LiveCode live_code_;

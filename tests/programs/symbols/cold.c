@@ -1,11 +1,11 @@
 // Compiled twice, with ENTRY and PROBE set, to give two static functions of one name.
-#include <stdio.h>
 
 #ifndef ENTRY
 #define ENTRY first
 #define PROBE "first_probe"
 #endif
 
+int puts(const char* text);
 __attribute__((cold)) void complain(void);
 
 __attribute__((noipa)) static int check(int value) {
