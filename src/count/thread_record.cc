@@ -13,7 +13,7 @@ ThreadRecord read_thread(const SharedFile& file, shared::SlotId slot,
                       .serial = header->serial,
                       .name = text_of(header->name),
                       .uncounted_exec = text_of(header->uncounted_exec),
-                      .is_settled = header->settled != 0,
+                      .is_settled = header->settled != 0 || header->is_final,
                       .last_context = header->last_context / 2,
                       .edges = {},
                       .nodes = {}};

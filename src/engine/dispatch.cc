@@ -100,6 +100,7 @@ void on_bad_return(Thread& thread, const Exit& exit) {
     return raise_fault(thread, SIGSEGV, SEGV_MAPERR, thread[kRsp]);
   }
   thread[kRsp] += sizeof(Address) + exit.target;
+  if (exit.is_disguised) count_implied_jump(thread, exit.block);
   const bool ends_stack =
       thread.shadow.frames(thread.state.shadow_top).size() == 1 && !exit.is_disguised;
   land(thread, exit.block, block.traits.loaded_stack_pointer || ends_stack);

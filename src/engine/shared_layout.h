@@ -105,6 +105,7 @@ enum class EdgeKind : std::uint8_t {
   kTransfer,
   kEarlyExit,  // Left `from` before the instruction at `index`.
   kRepeat,     // The extra iterations of the `rep` instruction at `index`. No flow.
+  kImpliedJump,  // Where a return to a pushed address led. No flow.
   // Counted by the nodes that name the edge.
   kCall,
   kImpliedCall,  // Made by the engine, at the instruction at `index`. No flow.
@@ -192,6 +193,7 @@ struct ThreadHeader {
   std::atomic<std::uint32_t> attention;
   std::uint32_t last_context;          // Twice the id of the node that was entered last.
   std::atomic<std::uint32_t> settled;  // Every instruction that ran is in the counters.
+  bool is_final;  // Settled for good, whatever the thread does in its process's last moment.
   SlotId log;
   std::int32_t pid;
   std::int32_t parent_pid;

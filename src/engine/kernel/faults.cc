@@ -36,7 +36,7 @@ void settle_after_fault(Thread& thread) {
   const Block& block = cache.blocks[point.block];
 
   if (point.kind == FaultKind::kSelfCheck) {
-    // The code is gone. Translating its address again raises the right signal.
+    // Translating its address again raises the right signal, if there is any.
     forget_fault(thread);
     unstash_flags(thread);
     cache.discard_run(block.run);

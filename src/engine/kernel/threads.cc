@@ -18,12 +18,16 @@ bool is_sibling(const Thread& other, const Thread& thread) {
   return &other != &thread && other.in_use && other.group == thread.group;
 }
 
-bool siblings_are_settled(const Thread& thread) {
-  for (const Thread* other = first_thread(); other != nullptr; other = other->next) {
-    if (is_sibling(*other, thread) && other->slot != kNone && other->counts.header.settled == 0)
-      return false;
+// Once a thread that was told to stop is seen settled, it counts nothing more.
+bool mark_settled_siblings(const Thread& thread) {
+  bool all_are = true;
+  for (Thread* other = first_thread(); other != nullptr; other = other->next) {
+    if (!is_sibling(*other, thread) || other->slot == kNone) continue;
+    shared::ThreadHeader& header = other->counts.header;
+    header.is_final |= header.settled != 0;
+    all_are &= header.is_final;
   }
-  return true;
+  return all_are;
 }
 
 }  // namespace
@@ -46,7 +50,7 @@ void stop_other_threads(Thread& thread) {
     if (is_sibling(*other, thread)) other->counts.header.interrupt(shared::kStop);
   }
   const std::uint64_t deadline = monotonic_nanoseconds() + kStopPatience;
-  while (!siblings_are_settled(thread) && monotonic_nanoseconds() < deadline) {
+  while (!mark_settled_siblings(thread) && monotonic_nanoseconds() < deadline) {
     const EngineUnlocked unlocked;
     const timespec pause{0, 50'000};
     system_call(SYS_nanosleep, &pause);
@@ -54,6 +58,9 @@ void stop_other_threads(Thread& thread) {
 }
 
 void resume_other_threads(Thread& thread) {
+  for (Thread* other = first_thread(); other != nullptr; other = other->next) {
+    if (is_sibling(*other, thread)) other->counts.header.is_final = false;
+  }
   thread.group->stopping = 0;
   futex_wake_all(&thread.group->stopping);
 }

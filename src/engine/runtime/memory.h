@@ -28,11 +28,14 @@ void prefer_huge_pages(void* memory, std::size_t bytes);
 // How much of the address-space limit the engine uses up.
 std::size_t reserved_bytes();
 
+extern "C" std::size_t callscope_load_word(void* to, Address from);
+
 // Copies from or to the program's memory. False if that faults.
 [[nodiscard]] bool copy_checked(void* to, const void* from, std::size_t bytes);
 
 template <typename T>
 [[nodiscard]] bool read_program(Address address, T& value) {
+  if constexpr (sizeof value == sizeof(Address)) return callscope_load_word(&value, address) == 0;
   return copy_checked(&value, pointer_to<T>(address), sizeof value);
 }
 template <typename T>

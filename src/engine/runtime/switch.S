@@ -151,6 +151,23 @@ label callscope_copy_stopped
         ret
         .size   callscope_copy, . - callscope_copy
 
+// size_t callscope_load_word(to, from): the same for eight bytes, and much quicker.
+function callscope_load_word
+        mov     ecx, 8
+label callscope_load_instruction
+        mov     rax, [rsi]
+        mov     [rdi], rax
+        xor     eax, eax
+        ret
+        .size   callscope_load_word, . - callscope_load_word
+
+// The kernel leaves the alignment-check flag as the program set it.
+function callscope_signal_entry
+        push    2
+        popfq
+        jmp     callscope_catch_signal
+        .size   callscope_signal_entry, . - callscope_signal_entry
+
 function callscope_signal_return
         mov     eax, __NR_rt_sigreturn
         syscall

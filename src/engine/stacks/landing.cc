@@ -24,6 +24,7 @@ constexpr Address kEntrySlack = 256;
 
 SuspendedStacks suspended;
 absl::flat_hash_map<std::tuple<BlockId, std::uint16_t, BlockId, CallStyle>, EdgeId> implied_edges;
+absl::flat_hash_map<std::pair<BlockId, BlockId>, EdgeId> implied_jumps;
 absl::flat_hash_map<Address, const CallSite*> implied_sites;
 
 struct Site {
@@ -67,6 +68,14 @@ FunctionKey function_of(const Frame& frame) {
   return describe_context(frame.doubled_context / 2).function;
 }
 
+// Whether the program's stack still holds these frames' return addresses, `shift` bytes away.
+bool still_stand(Frames frames, Address shift) {
+  return std::ranges::all_of(frames, [shift](const Frame& frame) {
+    Address stored = 0;
+    return read_program(frame.stack_pointer + shift, stored) && stored == frame.site->return_address;
+  });
+}
+
 // Works out which frame, of which stack, control has come to.
 class Landing {
  public:
@@ -80,12 +89,12 @@ class Landing {
     if (!switched && !is_below_top && top.site->return_address == thread_.pc) {
       return unwind_to(current().size() - 2);  // A return that also dropped its arguments.
     }
-    if (resume(suspended.take_at(stack_pointer_ - kWordBytes, test(&Landing::frame_returned_to))))
-      return;
     const bool has_frames = current().size() > 1;
     switched |= has_frames && std::max(stack_pointer_, top.stack_pointer) -
                                       std::min(stack_pointer_, top.stack_pointer) >
                                   kLargestFrame;
+    if ((switched || !is_below_top) && return_to_frame()) return;
+    if (!switched && is_below_top && resume_exactly()) return;
     if (switched && place_.is_entry) return start_new_stack();
     if (!switched && is_below_top) return go_on_in_top_frame();
     if (const auto depth = frame_jumped_to(current())) return unwind_to(*depth);
@@ -146,15 +155,25 @@ class Landing {
     for (std::size_t depth = frames.size() - 1; depth > 0; --depth) {
       if (frames[depth].site->return_address != thread_.pc) continue;
       const Address shift = stack_pointer_ - kWordBytes - frames[depth].stack_pointer;
-      const bool moved =
-          std::ranges::all_of(frames.subspan(1, depth - 1), [shift](const Frame& frame) {
-            Address stored = 0;
-            return read_program(frame.stack_pointer + shift, stored) &&
-                   stored == frame.site->return_address;
-          });
-      if (moved) return depth - 1;
+      if (still_stand(frames.subspan(1, depth - 1), shift)) return depth - 1;
     }
     return std::nullopt;
+  }
+
+  bool return_to_frame() {
+    const auto depth = frame_returned_to(current());
+    if (depth) unwind_to(*depth);
+    return depth || resume_exactly();
+  }
+
+  bool resume_exactly() {
+    const std::vector<Frame> frames = suspended.take_at(stack_pointer_ - kWordBytes, test(&Landing::frame_returned_to));
+    if (frames.empty()) return false;
+    // Another stack may have been moved to where this one was.
+    const std::size_t depth = *found_depth_;
+    if (!still_stand(Frames(frames).subspan(1, depth), 0) && follow_moved_stack()) return true;
+    found_depth_ = depth;
+    return resume(frames);
   }
 
   bool follow_moved_stack() {
@@ -230,6 +249,14 @@ class Landing {
 void land(Thread& thread, BlockId from, bool switched) {
   Landing(thread, from).resolve(switched);
   thread.counts.header.last_context = thread.state.shadow_top->doubled_context;
+}
+
+void count_implied_jump(Thread& thread, BlockId from) {
+  const BlockId to = block_for(thread.pc);
+  if (code_cache().blocks[to].function != code_cache().blocks[from].function) return;
+  EdgeId& edge = implied_jumps[{from, to}];
+  if (edge == 0) edge = log_edge({from, to, 0, EdgeKind::kImpliedJump});
+  ++thread.counts.edges[edge];
 }
 
 void begin_stack(Thread& thread) {

@@ -13,6 +13,9 @@ namespace callscope::engine {
 // `switched` says that the stack pointer was loaded, so that it may now be in another stack.
 void land(Thread& thread, BlockId from, bool switched);
 
+// For a return that acts as a jump: counts it as one, if it stays in its function.
+void count_implied_jump(Thread& thread, BlockId from);
+
 // Makes the function at `pc` the outermost frame of a new thread.
 void begin_stack(Thread& thread);
 

@@ -13,6 +13,7 @@ extern "C" void callscope_context_miss();
 namespace {
 
 constexpr std::int64_t kFrameBytes = sizeof(Frame);
+constexpr std::uint64_t kAlignmentCheckFlag = 1U << 18;
 
 Memory through_gs(std::size_t offset_in_thread) {
   return {.displacement = static_cast<std::int64_t>(offset_in_thread) - kGsOffset,
@@ -363,7 +364,9 @@ HostCode Sequence::check_code(const Exit& stale) {
   HostCode stub = code_cache().exits[add_exit_keeping_flags(stale)].stub;
   out_.move_constant(kRax, block.address);
   HostCode first_constant = nullptr;
-  const std::size_t step = expected.size() < 4 ? 1 : 4;
+  // A check that faults for its alignment is made again, and then comes out in single bytes.
+  const bool checks_alignment = (current_thread()->state.flags & kAlignmentCheckFlag) != 0;
+  const std::size_t step = expected.size() < 4 || checks_alignment ? 1 : 4;
   for (std::size_t done = 0; done < expected.size(); done += step) {
     const std::size_t offset = std::min(done, expected.size() - step);
     const Memory actual = at(kRax, static_cast<std::int64_t>(offset));
