@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "support/text.h"
 #include "symbols/debug_package.h"
 #include "symbols/stored_profile.h"
 
@@ -71,40 +72,52 @@ std::string find_remedy(const Profile& profile, ObjectId object, std::string_vie
       then);
 }
 
-}  // namespace
-
-std::vector<SymbolAdvice> advise_on_symbols(const Profile& profile, std::size_t event,
-                                            std::string_view profile_path) {
-  constexpr std::size_t kMostObjects = 3;
-  constexpr double kLeastShare = 0.01;
-  std::vector<std::uint64_t> unnamed_costs(profile.objects.size());
+// By object: the share of the whole cost that its code without names has.
+std::vector<double> unnamed_shares(const Profile& profile, std::size_t event) {
+  std::vector<double> shares(profile.objects.size());
   double total = 0;
   for (const Thread& thread : profile.threads) {
     for (std::size_t row = 0; row < thread.self.location.size(); ++row) {
       const Function& function =
           profile.functions[profile.locations[thread.self.location[row]].function];
-      const std::uint64_t cost = thread.self.costs[event][row];
-      total += static_cast<double>(cost);
+      const auto cost = static_cast<double>(thread.self.costs[event][row]);
+      total += cost;
       if (function.kind == FunctionKind::kNameless || function.kind == FunctionKind::kUnknown) {
-        unnamed_costs[function.object] += cost;
+        shares[function.object] += cost;
       }
     }
   }
+  for (double& share : shares) share /= std::max(total, 1.0);
+  return shares;
+}
 
-  std::vector<SymbolAdvice> advice;
-  for (ObjectId object = 0; object < unnamed_costs.size(); ++object) {
+}  // namespace
+
+std::string advise_on_symbols(const Profile& profile, std::size_t event,
+                              std::string_view profile_path) {
+  constexpr std::size_t kMostObjects = 3;
+  constexpr double kLeastShare = 0.01;
+  const std::vector<double> shares = unnamed_shares(profile, event);
+  const auto path_of = [&](ObjectId object) {
+    return profile.strings[profile.objects[object].path];
+  };
+  std::vector<ObjectId> objects;
+  for (ObjectId object = 0; object < shares.size(); ++object) {
     // Nothing can be installed for "[vdso]" or generated code.
-    const bool is_file = profile.strings[profile.objects[object].path].starts_with('/');
-    const double share = static_cast<double>(unnamed_costs[object]) / std::max(total, 1.0);
-    if (is_file && share >= kLeastShare)
-      advice.push_back({object, unnamed_costs[object], share, {}});
+    if (shares[object] >= kLeastShare && path_of(object).starts_with('/'))
+      objects.push_back(object);
   }
-  std::stable_sort(advice.begin(), advice.end(), [](const SymbolAdvice& a, const SymbolAdvice& b) {
-    return a.unnamed_cost > b.unnamed_cost;
-  });
-  advice.resize(std::min(advice.size(), kMostObjects));
-  for (SymbolAdvice& item : advice) item.remedy = find_remedy(profile, item.object, profile_path);
-  return advice;
+  if (objects.empty()) return {};
+  std::ranges::stable_sort(objects, [&](ObjectId a, ObjectId b) { return shares[a] > shares[b]; });
+  objects.resize(std::min(objects.size(), kMostObjects));
+
+  std::string text = "\nMissing symbols leave this much of the cost without a name:\n";
+  for (const ObjectId object : objects) {
+    text += format_text(
+        "{:6.1f}%  {}\n         {}\n", 100 * shares[object], printable(path_of(object)),
+        printable(find_remedy(profile, object, profile_path == "-" ? "FILE" : profile_path)));
+  }
+  return text;
 }
 
 }  // namespace callscope

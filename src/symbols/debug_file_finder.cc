@@ -86,6 +86,8 @@ std::unique_ptr<ElfFile> DebugFileFinder::find_debug_file() {
 }
 
 std::unique_ptr<ElfFile> DebugFileFinder::find_supplement(const ElfFile& holder) {
+  // Stripping leaves the link behind, though nothing then refers to that file.
+  if (holder.debug_section("info") == nullptr) return nullptr;
   SupplementLink link;
   problems_.attempt(holder.path(), "dwz link", [&] { link = read_supplement_link(holder); });
   if (link.path.empty()) return nullptr;

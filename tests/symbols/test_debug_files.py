@@ -101,6 +101,13 @@ def test_dwz_file_of_a_package_unpacked_elsewhere(shop):
     shop.check_chains(program, addresses, "--debug-dir=store")
 
 
+def test_dwz_link_without_dwarf_is_no_problem(shop):
+    program, common = with_dwz(shop)
+    common.unlink()
+    shop.run("strip", "--strip-debug", "--keep-section=.gnu_debugaltlink", program)
+    assert shop.frames(program, symbol_addresses(program)["probe"]) == ["outer at ??:?"]
+
+
 def test_stale_dwz_file_gives_no_names(shop):
     program, common = with_dwz(shop)
     shop.run("dwz", "--multifile", common, *(shop.chain("-O0", name=name) for name in "ab"))
