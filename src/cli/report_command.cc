@@ -8,6 +8,7 @@
 #include "profile/profile_file.h"
 #include "report/json_report.h"
 #include "report/text_report.h"
+#include "symbols/advice.h"
 
 namespace callscope {
 namespace {
@@ -119,6 +120,7 @@ int run_report(OptionParser& parser) {
         .width = options.full_names ? std::nullopt : terminal_columns(STDOUT_FILENO)};
     write_text_report(profile, options.request, report,
                       options.full_names ? NameLength::kFull : NameLength::kShort, medium, output);
+    output.write(advise_on_symbols(profile, report.event, options.path));
   }
   output.commit();
   return 0;
