@@ -10,7 +10,7 @@ from bench.measure import timed
 
 SAME = "same"
 UNEXPLAINED = "unexplained"
-KINDS = [SAME, "alias", "clone", "cold part", "no line", UNEXPLAINED]
+KINDS = [SAME, "alias", "clone", "cold part", "no line", "no size", UNEXPLAINED]
 
 
 class Frame(NamedTuple):
@@ -77,6 +77,8 @@ def classify(address: int, ours: list[Frame], theirs: list[Frame],
         return "clone"
     if covers(our_name) and (covers(their_name) or their_name not in extents):
         return "alias"
+    if their_name == "??" and our_extents and not any(our_extents):
+        return "no size"
     return UNEXPLAINED
 
 
