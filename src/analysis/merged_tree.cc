@@ -9,9 +9,9 @@
 namespace callscope {
 namespace {
 
-// One thread's tree needs no merging unless two functions share a group.
+// One thread's tree needs no merging unless two functions share a group, or guesses split it.
 bool is_merged_already(const Profile& profile, std::span<const std::uint32_t> group_of_function) {
-  if (profile.threads.size() != 1) return false;
+  if (profile.threads.size() != 1 || !profile.threads[0].guesses.context.empty()) return false;
   std::vector<std::uint32_t> groups(group_of_function.begin(), group_of_function.end());
   std::sort(groups.begin(), groups.end());
   return std::adjacent_find(groups.begin(), groups.end()) == groups.end();

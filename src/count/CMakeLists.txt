@@ -6,7 +6,6 @@ add_library(callscope_count STATIC
   context_rows.cc
   count.cc
   instruction_rows.cc
-  jit_names.cc
   object_registry.cc
   profile_builder.cc
   shared_file.cc

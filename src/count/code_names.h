@@ -8,10 +8,10 @@
 #include <optional>
 #include <vector>
 
-#include "count/jit_names.h"
 #include "count/object_registry.h"
 #include "count/shared_file.h"
 #include "profile/profile.h"
+#include "symbols/jit_names.h"
 
 namespace callscope::count {
 

@@ -33,10 +33,6 @@ bool is_alive(const shared::ThreadHeader& thread) {
          status[name_end + 2] != 'X';
 }
 
-bool is_jitdump(std::string_view path) {
-  return path.substr(path.rfind('/') + 1).starts_with("jit-") && path.ends_with(".dump");
-}
-
 }  // namespace
 
 Collector::Collector(SharedFile& file, const DebugSearch& search, std::string command)

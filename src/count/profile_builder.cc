@@ -1,11 +1,8 @@
 #include "count/profile_builder.h"
 
 #include <absl/strings/str_join.h>
-#include <fcntl.h>
-#include <sys/stat.h>
 
 #include <algorithm>
-#include <chrono>
 #include <numeric>
 
 #include "count/context_rows.h"
@@ -15,28 +12,6 @@
 
 namespace callscope::count {
 namespace {
-
-constexpr std::size_t kMaxJitFileBytes = std::size_t{4} << 30;
-
-// Empty if it is missing, or was left by an earlier process with the same id.
-std::string read_jit_file(const std::string& path, std::uint64_t session_start) {
-  using std::chrono::nanoseconds;
-  using std::chrono::seconds;
-  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat status {};
-  if (fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
-  const auto age = std::chrono::system_clock::now().time_since_epoch() -
-                   seconds(status.st_mtim.tv_sec) - nanoseconds(status.st_mtim.tv_nsec);
-  const auto session_age =
-      std::chrono::steady_clock::now().time_since_epoch() - nanoseconds(session_start);
-  if (age > session_age + seconds(1)) return {};
-  std::string bytes(std::min<std::size_t>(status.st_size, kMaxJitFileBytes), '\0');
-  std::size_t size = 0;
-  for (ssize_t more = 0; (more = read(file.get(), bytes.data() + size, bytes.size() - size)) > 0;)
-    size += more;
-  bytes.resize(size);
-  return bytes;
-}
 
 // A forked child runs code that its ancestors named.
 void add_perf_maps(JitNames& names, const LogView& log, std::uint64_t session_start) {

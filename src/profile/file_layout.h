@@ -35,6 +35,8 @@ enum FrameField : std::uint32_t {
   kContexts = 14,
   kCallEdges = 15,
   kJumpEdges = 16,
+  kGuessedCallers = 17,
+  kTimeline = 18,
 };
 
 enum EventField : std::uint32_t { kEventName = 1, kEventDescription = 2, kEventAccuracy = 3 };
@@ -102,6 +104,13 @@ void for_each_column(Table& table, Column column) {
     column(table.site, kWhole, kDelta);
     column(table.callee, kWhole, kPlain);
     column(table.count, kWhole, kPlain);
+  } else if constexpr (kIs<Table, GuessedCallers>) {
+    column(table.context, kWhole, kDelta);
+    column(table.method, kWhole, kPlain);
+  } else if constexpr (kIs<Table, Timeline>) {
+    column(table.time, kWhole, kDelta);
+    column(table.context, kWhole, kDelta);
+    column(table.samples, kWhole, kPlain);
   } else {
     static_assert(kIs<Table, JumpEdges>);
     column(table.source, kWhole, kDelta);
@@ -138,6 +147,8 @@ void for_each_thread_table(AnyThread& thread, Visit visit) {
   visit(kContexts, thread.contexts);
   visit(kCallEdges, thread.calls);
   visit(kJumpEdges, thread.jumps);
+  visit(kGuessedCallers, thread.guesses);
+  visit(kTimeline, thread.timeline);
 }
 
 }  // namespace callscope::file_layout

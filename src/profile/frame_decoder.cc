@@ -95,7 +95,7 @@ void FrameDecoder::decode_field(std::uint32_t field, std::string_view bytes) {
   const std::size_t thread_count = profile_.threads.size();
   for_each_shared_table(profile_, decode_if_chosen);
   add_cost_columns(thread_count);
-  if (field >= kLocationCosts && field <= kJumpEdges) {
+  if (field >= kLocationCosts && field <= kTimeline) {
     const std::uint64_t thread = number_field(bytes, kThread);
     if (thread >= thread_count) throw Error("a table's thread is missing");
     for_each_thread_table(profile_.threads[thread], decode_if_chosen);

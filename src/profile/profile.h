@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "profile/frame_method.h"
 #include "profile/string_table.h"
 
 namespace callscope {
@@ -82,8 +83,9 @@ struct LocationCosts {
 };
 
 // The calling-context tree: one row per stack, parents before children, and no two children of
-// one parent with the same function. Recursion is folded, but never so that a function leaves a
-// path while it is on the stack. A function may stand on a path more than once.
+// one parent with the same function, unless GuessedCallers tells them apart. Recursion is folded,
+// but never so that a function leaves a path while it is on the stack. A function may stand on a
+// path more than once.
 struct ContextTree {
   std::vector<ContextId> parent;  // kNoId for an outermost frame.
   std::vector<FunctionId> function;
@@ -110,6 +112,20 @@ struct JumpEdges {
   std::vector<std::uint8_t> conditional;
 };
 
+// The contexts whose parent a sampler guessed. All frames further out are then no more certain.
+// A context has at most one row, in rising order.
+struct GuessedCallers {
+  std::vector<ContextId> context;
+  std::vector<FrameMethod> method;
+};
+
+// When samples were taken, in the order of time. A long recording keeps only some of them.
+struct Timeline {
+  std::vector<std::uint64_t> time;  // Microseconds since the recording started.
+  std::vector<ContextId> context;
+  std::vector<std::uint64_t> samples;  // How many the row stands for, up to its time.
+};
+
 // One program image: a process that calls exec has a row for each program that it ran.
 struct Process {
   std::uint32_t pid = 0;
@@ -125,6 +141,8 @@ struct Thread {
   ContextTree contexts;
   CallEdges calls;
   JumpEdges jumps;
+  GuessedCallers guesses = {};
+  Timeline timeline = {};
 };
 
 struct Profile {

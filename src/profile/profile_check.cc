@@ -66,6 +66,12 @@ void check_thread_ids(const Profile& profile, const Thread& thread) {
   require_below(thread.calls.callee, functions, "a call's callee is missing");
   require_below(thread.jumps.source, locations, "a jump's source is missing");
   require_below(thread.jumps.target, locations, "a jump's target is missing");
+  const std::size_t contexts = thread.contexts.parent.size();
+  require_below(thread.guesses.context, contexts, "a guess's context is missing");
+  require_below(thread.timeline.context, contexts, "a sample's context is missing");
+  for (const FrameMethod method : thread.guesses.method) {
+    require(is_guess(method) && method <= kLastFrameMethod, "a guess is of an unknown kind");
+  }
   for (std::size_t id = 0; id < thread.contexts.parent.size(); ++id) {
     const ContextId parent = thread.contexts.parent[id];
     require(parent == kNoId || parent < id, "a context comes before its parent");

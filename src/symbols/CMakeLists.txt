@@ -6,6 +6,7 @@ endforeach()
 
 add_library(callscope_symbols STATIC
   addr2line.cc advice.cc byte_reader.cc code_layout.cc code_map.cc code_map_builder.cc
+  call_frames.cc jit_names.cc
   cold_parts.cc debug_file_finder.cc debug_package.cc debuginfod.cc decompress.cc demangle.cc
   elf_file.cc elf_symbols.cc index_cache.cc mapped_bytes.cc object_file.cc paths.cc problems.cc
   profile_naming.cc short_name.cc source_finder.cc source_index.cc stored_profile.cc

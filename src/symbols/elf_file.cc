@@ -16,27 +16,34 @@ const Item* find_by(const std::vector<Item>& items, Field Item::*field, const Fi
 }
 
 std::string find_build_id(ByteReader notes) {
+  for (const ElfNote& note : read_notes(notes)) {
+    if (note.type == NT_GNU_BUILD_ID && note.owner == "GNU") return to_hex(note.value);
+  }
+  return {};
+}
+
+}  // namespace
+
+std::vector<ElfNote> read_notes(ByteReader notes) {
   const auto take_padded = [&notes](std::uint64_t size) {
     const Bytes bytes = notes.bytes(size);
     notes.skip(std::min(-size % 4, notes.remaining()));
     return bytes;
   };
+  std::vector<ElfNote> whole;
   try {
     while (!notes.at_end()) {
       const std::uint32_t owner_size = notes.u32();
       const std::uint32_t value_size = notes.u32();
       const std::uint32_t type = notes.u32();
       const std::string_view owner = string_at(take_padded(owner_size), 0);
-      const Bytes value = take_padded(value_size);
-      if (type == NT_GNU_BUILD_ID && owner == "GNU") return to_hex(value);
+      whole.push_back({owner, type, take_padded(value_size)});
     }
   } catch (const MalformedData&) {
-    return {};  // Other owners' notes have other layouts. The build id may be in the next lot.
+    // The file is cut, or an owner's notes have another layout.
   }
-  return {};
+  return whole;
 }
-
-}  // namespace
 
 std::string to_hex(Bytes bytes) {
   std::string text;
@@ -59,6 +66,7 @@ ElfFile::ElfFile(MappedBytes image, std::string path)
   }
   type_ = header.e_type;
   machine_ = header.e_machine;
+  entry_ = header.e_entry;
   address_size_ = header.e_ident[EI_CLASS] == ELFCLASS32 ? 4 : 8;
   order_ = header.e_ident[EI_DATA] == ELFDATA2MSB ? std::endian::big : std::endian::little;
 
@@ -77,8 +85,8 @@ std::unique_ptr<ElfFile> ElfFile::copy_of(Bytes image, std::string name) {
 void ElfFile::read_segments(Elf* elf) {
   GElf_Phdr header;
   for (int index = 0; gelf_getphdr(elf, index, &header) != nullptr; ++index) {
-    segments_.push_back(
-        {header.p_type, header.p_flags, header.p_offset, header.p_vaddr, header.p_filesz});
+    segments_.push_back({header.p_type, header.p_flags, header.p_offset, header.p_vaddr,
+                         header.p_filesz, header.p_memsz});
   }
 }
 

@@ -27,6 +27,13 @@ struct ElfSegment {
   std::uint64_t file_offset = 0;
   std::uint64_t address = 0;
   std::uint64_t file_size = 0;
+  std::uint64_t memory_size = 0;
+};
+
+struct ElfNote {
+  std::string_view owner;
+  std::uint32_t type = 0;
+  Bytes value;
 };
 
 // The headers of an ELF file of any class and byte order. It never changes once it is made, so
@@ -44,6 +51,7 @@ class ElfFile {
   [[nodiscard]] const std::string& build_id() const { return build_id_; }
   [[nodiscard]] std::uint16_t type() const { return type_; }
   [[nodiscard]] std::uint16_t machine() const { return machine_; }
+  [[nodiscard]] std::uint64_t entry() const { return entry_; }
   [[nodiscard]] unsigned address_size() const { return address_size_; }
   [[nodiscard]] ByteReader reader(Bytes bytes) const { return ByteReader(bytes, order_); }
 
@@ -70,11 +78,15 @@ class ElfFile {
   std::string build_id_;
   std::uint16_t type_ = 0;
   std::uint16_t machine_ = 0;
+  std::uint64_t entry_ = 0;
   unsigned address_size_ = 8;
   std::endian order_ = std::endian::little;
   std::vector<ElfSection> sections_;
   std::vector<ElfSegment> segments_;
 };
+
+// Those before the first that is cut.
+std::vector<ElfNote> read_notes(ByteReader notes);
 
 std::string to_hex(Bytes bytes);
 

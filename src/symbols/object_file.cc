@@ -72,6 +72,10 @@ std::unique_ptr<ObjectFile> ObjectFile::from_memory(std::span<const std::byte> i
 
 const std::string& ObjectFile::path() const { return parts_->binary->path(); }
 
+const ElfFile& ObjectFile::binary() const { return *parts_->binary; }
+
+const ElfFile* ObjectFile::debug_file() const { return parts_->debug_file.get(); }
+
 const std::string& ObjectFile::build_id() const { return parts_->binary->build_id(); }
 
 const std::vector<ExecutableSegment>& ObjectFile::executable_segments() const {

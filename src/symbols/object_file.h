@@ -15,6 +15,8 @@
 
 namespace callscope {
 
+class ElfFile;
+
 struct ExecutableSegment {
   std::uint64_t file_offset = 0;
   std::uint64_t address = 0;
@@ -37,6 +39,8 @@ class ObjectFile {
   ~ObjectFile();
 
   [[nodiscard]] const std::string& path() const;
+  [[nodiscard]] const ElfFile& binary() const;
+  [[nodiscard]] const ElfFile* debug_file() const;    // Null if none was found, or none is needed.
   [[nodiscard]] const std::string& build_id() const;  // Lower-case hex, or empty.
   [[nodiscard]] const std::vector<ExecutableSegment>& executable_segments() const;
   [[nodiscard]] unsigned address_size() const;

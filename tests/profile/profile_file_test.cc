@@ -33,11 +33,14 @@ std::vector<std::uint64_t> all_numbers(const Profile& profile) {
   for (const auto& [a, b, c, d] : profile.inline_frames) add(a, b, c, d);
   for (const auto& [a, b, c, d, e] : profile.locations) add(a, b, c, d, e);
   for (const auto& [a, b, c] : profile.processes) add(a, b, c);
-  for (const auto& [process, tid, name, self, tree, calls, jumps] : profile.threads) {
+  for (const auto& [process, tid, name, self, tree, calls, jumps, guesses, timeline] :
+       profile.threads) {
     add(process, tid, name);
     add_columns(self.location, tree.parent, tree.function, tree.calls, calls.site, calls.callee,
                 calls.count, jumps.source, jumps.target, jumps.taken, jumps.not_taken,
-                jumps.conditional);
+                jumps.conditional, guesses.context, timeline.time, timeline.context,
+                timeline.samples);
+    for (const FrameMethod method : guesses.method) add(method);
     for (std::size_t event = 0; event < profile.events.size(); ++event) {
       add_columns(self.costs[event], tree.costs[event], calls.costs[event]);
     }
@@ -155,6 +158,9 @@ TEST(ProfileFile, BrokenRulesAreNamed) {
   check("a call's callee is missing", [](P, T t) { t.calls.callee[1] = 7; });
   check("a jump's source is missing", [](P, T t) { t.jumps.source[1] = 28; });
   check("a jump's target is missing", [](P, T t) { t.jumps.target[1] = 28; });
+  check("a guess's context is missing", [](P, T t) { t.guesses = {{kNoId}, {kLastFrameMethod}}; });
+  check("a guess is of an unknown kind", [](P, T t) { t.guesses = {{0}, {FrameMethod::kTables}}; });
+  check("a sample's context is missing", [](P, T t) { t.timeline = {{5}, {kNoId}, {1}}; });
   check("a total does not fit in 64 bits", [](P, T t) { t.self.costs[1][1] = UINT64_MAX; });
   check("a total does not fit in 64 bits", [](P, T t) { t.calls.count[1] = UINT64_MAX; });
   check("thread 5 has 0 Ir by instruction but 1 by stack", [](P, T t) {

@@ -1,15 +1,22 @@
-#include "count/jit_names.h"
+#include "symbols/jit_names.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <charconv>
+#include <chrono>
 #include <cstring>
 #include <optional>
 #include <tuple>
 #include <unordered_map>
 
+#include "support/file_descriptor.h"
+
 namespace callscope {
 namespace {
 
+constexpr std::size_t kMaxJitFileBytes = std::size_t{4} << 30;
 constexpr std::string_view kBlanks = " \t\r";
 
 std::string_view trim(std::string_view text) {
@@ -78,6 +85,29 @@ std::optional<T> read_as(std::string_view bytes) {
 }
 
 }  // namespace
+
+std::string read_jit_file(const std::string& path, std::uint64_t process_start) {
+  using std::chrono::nanoseconds;
+  using std::chrono::seconds;
+  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status {};
+  if (fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
+  const auto age = std::chrono::system_clock::now().time_since_epoch() -
+                   seconds(status.st_mtim.tv_sec) - nanoseconds(status.st_mtim.tv_nsec);
+  const auto process_age =
+      std::chrono::steady_clock::now().time_since_epoch() - nanoseconds(process_start);
+  if (process_start != 0 && age > process_age + seconds(1)) return {};
+  std::string bytes(std::min<std::size_t>(status.st_size, kMaxJitFileBytes), '\0');
+  std::size_t size = 0;
+  for (ssize_t more = 0; (more = read(file.get(), bytes.data() + size, bytes.size() - size)) > 0;)
+    size += more;
+  bytes.resize(size);
+  return bytes;
+}
+
+bool is_jitdump(std::string_view path) {
+  return path.substr(path.rfind('/') + 1).starts_with("jit-") && path.ends_with(".dump");
+}
 
 void JitNames::add_perf_map(std::string_view text) {
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);

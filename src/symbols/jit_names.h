@@ -8,6 +8,13 @@
 
 namespace callscope {
 
+// Empty if it is missing, or was left by an earlier process with the same id. `process_start` is
+// CLOCK_MONOTONIC in nanoseconds, or zero if unknown.
+std::string read_jit_file(const std::string& path, std::uint64_t process_start);
+
+// A JIT announces its jitdump by mapping it as code.
+bool is_jitdump(std::string_view path);
+
 class JitNames {
  public:
   struct Symbol {
