@@ -39,7 +39,13 @@ enum FrameField : std::uint32_t {
   kTimeline = 18,
 };
 
-enum EventField : std::uint32_t { kEventName = 1, kEventDescription = 2, kEventAccuracy = 3 };
+enum EventField : std::uint32_t {
+  kEventName = 1,
+  kEventDescription = 2,
+  kEventAccuracy = 3,
+  kEventUnit = 4,
+  kEventPeriod = 5,
+};
 
 // A chunk holds some rows of one table. Its columns are numbered in the order given below.
 enum ChunkField : std::uint32_t {

@@ -113,7 +113,9 @@ void FrameDecoder::decode_event(std::string_view message) {
   }
   profile_.events.push_back({.name = std::string(bytes_field(message, kEventName)),
                              .description = std::string(bytes_field(message, kEventDescription)),
-                             .accuracy = static_cast<Accuracy>(accuracy)});
+                             .accuracy = static_cast<Accuracy>(accuracy),
+                             .unit = std::string(bytes_field(message, kEventUnit)),
+                             .period = number_field(message, kEventPeriod)});
 }
 
 template <typename Table>

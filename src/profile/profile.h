@@ -35,6 +35,8 @@ struct Event {
   std::string name;  // "Ir"
   std::string description;
   Accuracy accuracy = Accuracy::kExact;
+  std::string unit = {};     // As pprof spells it, such as "nanoseconds". Empty for a count.
+  std::uint64_t period = 0;  // If it is sampled: the mean cost of one sample, or 0 if unknown.
 };
 
 // An ELF file, or a bracketed stand-in such as "[vdso]" or "[generated code]".
@@ -48,6 +50,7 @@ enum class FunctionKind : std::uint8_t {
   kNameless,   // Bounds known from unwind tables, named like "libz.so.1+0x4a10".
   kUnknown,    // All code of one object that nothing describes.
   kSynthetic,  // No code: a bracketed row that keeps totals whole, such as "[merged stacks]".
+  kInlined,    // All inlined copies of one function, taken out of the functions that hold them.
 };
 
 struct Function {

@@ -39,7 +39,7 @@ void check_code(const Profile& profile) {
   for (const Function& function : profile.functions) {
     require_string(std::max(function.name, function.file));
     require(function.object < profile.objects.size(), "a function's object is missing");
-    require(function.kind <= FunctionKind::kSynthetic, "a function is of an unknown kind");
+    require(function.kind <= FunctionKind::kInlined, "a function is of an unknown kind");
   }
   for (std::size_t id = 0; id < profile.inline_frames.size(); ++id) {
     const InlineFrame& frame = profile.inline_frames[id];

@@ -124,6 +124,8 @@ void write_description(const Profile& profile, pbf_writer& frame) {
     message.add_bytes(kEventName, event.name);
     message.add_bytes(kEventDescription, event.description);
     message.add_enum(kEventAccuracy, static_cast<int>(event.accuracy));
+    message.add_bytes(kEventUnit, event.unit);
+    message.add_uint64(kEventPeriod, event.period);
   }
   for (const std::string& caveat : profile.caveats) frame.add_bytes(kCaveat, caveat);
 }

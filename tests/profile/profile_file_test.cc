@@ -22,9 +22,9 @@ std::vector<std::uint64_t> all_numbers(const Profile& profile) {
     ((add(columns.size()), numbers.insert(numbers.end(), columns.begin(), columns.end())), ...);
   };
   add_columns(profile.command);
-  for (const auto& [name, description, accuracy] : profile.events) {
-    add_columns(name, description);
-    add(accuracy);
+  for (const auto& [name, description, accuracy, unit, period] : profile.events) {
+    add_columns(name, description, unit);
+    add(accuracy, period);
   }
   for (const std::string& caveat : profile.caveats) add_columns(caveat);
   for (StringId id = 0; id < profile.strings.size(); ++id) add_columns(profile.strings[id]);

@@ -167,7 +167,8 @@ RandomRun random_run(unsigned seed, std::size_t steps) {
   run.inclusive_by_object.resize(kObjects);
   Profile& profile = run.profile;
   profile.command = "program " + std::to_string(seed);
-  profile.events = {{"Ir", "instructions", Accuracy::kExact}, {"Dr", "", Accuracy::kSimulated}};
+  profile.events = {{"Ir", "instructions", Accuracy::kExact},
+                    {"cpu", "", Accuracy::kSampled, "nanoseconds", 1000}};
   profile.caveats = {"One.", "Two."};
   add_code(dice, profile);
   profile.processes = {{100, 1, profile.strings.intern("parent")}, {7, 100, 0}};

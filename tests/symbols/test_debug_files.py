@@ -24,7 +24,8 @@ def test_debug_file_with_another_build_id_is_refused(shop):
     program = shop.chain()
     addresses, _ = shop.split(program)
     _, stale = shop.split(shop.chain("-O1", name="old"), f"store/{by_build_id(program)}")
-    frames, warnings = shop.ask(program, addresses["probe"], "--debug-dir", shop.directory / "store")
+    store = shop.directory / "store"
+    frames, warnings = shop.ask(program, addresses["probe"], "--debug-dir", store)
     assert frames == nameless(program, addresses["outer"])
     assert f"{stale}: not used for {program}: its build id is" in warnings
 

@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved.
 int bind(int socket, __CONST_SOCKADDR_ARG any, socklen_t size) {
   if (any.__sockaddr__->sa_family == AF_INET) {
     struct sockaddr_in address = *any.__sockaddr_in__;
