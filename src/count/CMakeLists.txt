@@ -6,9 +6,11 @@ add_library(callscope_count STATIC
   context_rows.cc
   count.cc
   instruction_rows.cc
+  killed_threads.cc
   object_registry.cc
   profile_builder.cc
   shared_file.cc
+  stack_table.cc
   thread_record.cc)
 target_link_libraries(callscope_count
   PUBLIC callscope_profile callscope_symbols

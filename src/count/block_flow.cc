@@ -29,9 +29,9 @@ std::vector<BlockFlow> FlowSolver::solve(const ThreadRecord& thread) {
   touched_.resize(sums_.size() / 64 + 1);
   for (const auto& [edge, count] : thread.edges)
     add_edge(log_.edge(edge), static_cast<std::int64_t>(count));
-  for (const auto& [node, counts] : thread.nodes) {
-    if (counts.calls != 0)
-      add_edge(log_.edge(log_.node(node).edge), static_cast<std::int64_t>(counts.calls));
+  for (std::size_t at = 0; at < thread.nodes.size(); ++at) {
+    const auto calls = static_cast<std::int64_t>(thread.calls[at]);
+    if (calls != 0) add_edge(log_.edge(log_.node(thread.nodes[at]).edge), calls);
   }
 
   // A block is younger than its parent, so going backwards finishes each before its parent.

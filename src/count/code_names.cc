@@ -101,9 +101,16 @@ FunctionId LogNames::function_of(shared::BlockId id) {
   if (block.owner != shared::kNone) return function_of(block.owner);
   if (block.object != shared::kGeneratedObject)
     return names.function_in_object(block.object, block.function);
-  const std::uint64_t translated_by =
-      session_start_ + (block.function + std::uint64_t{1}) * shared::kNanosecondsPerTick;
-  return names.generated_function(jit_names_.find(block.address, translated_by));
+  return names.generated_function(jit_names_.find(block.address, block.translated_at));
+}
+
+FunctionId LogNames::callee_of(shared::NodeId node) {
+  if (node == shared::kMergedNode) return names.merged_stacks();
+  const shared::EdgeId edge = log.node(node).edge;
+  if (edge >= callee_of_edge_.size()) callee_of_edge_.resize(log.own().sizes.edges, kNoId);
+  FunctionId& callee = callee_of_edge_[edge];
+  if (callee == kNoId) callee = function_of(log.edge(edge).to);
+  return callee;
 }
 
 LocationId LogNames::location_of(shared::BlockId id, std::size_t index) {

@@ -65,15 +65,12 @@ class CodeNames {
 // The names of one address space.
 class LogNames {
  public:
-  LogNames(CodeNames& names_in, const LogView& log_in, JitNames jit_names,
-           std::uint64_t session_start)
-      : names(names_in),
-        log(log_in),
-        jit_names_(std::move(jit_names)),
-        session_start_(session_start) {}
+  LogNames(CodeNames& names_in, const LogView& log_in, JitNames jit_names)
+      : names(names_in), log(log_in), jit_names_(std::move(jit_names)) {}
 
   // A stub's copy belongs to its owner.
   FunctionId function_of(shared::BlockId block);
+  FunctionId callee_of(shared::NodeId node);
   // An index past the end means the last instruction. All of a stub is at its owner's last.
   LocationId location_of(shared::BlockId block, std::size_t index);
 
@@ -84,7 +81,7 @@ class LogNames {
 
  private:
   JitNames jit_names_;
-  std::uint64_t session_start_;
+  std::vector<FunctionId> callee_of_edge_;
 };
 
 }  // namespace callscope::count

@@ -125,7 +125,7 @@ void Collector::take_thread(SlotId slot) {
   log_of_thread_.erase(slot);
   session_.slots[slot] = SlotState::kClaimed;
   work_.add([this, slot, space] {
-    space->threads.push_back(read_thread(file_, slot, space->log->own().sizes));
+    space->threads.push_back(drain_thread(file_, slot, space->log->own().sizes));
     file_.recycle(slot);
   });
 }

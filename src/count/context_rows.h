@@ -3,8 +3,6 @@
 // function on a stack.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <vector>
 
 #include "count/code_names.h"
@@ -12,44 +10,34 @@
 
 namespace callscope::count {
 
+// Keeps its tables between threads, so that a short thread costs little in a large program.
 class ContextRows {
  public:
-  ContextRows(LogNames& names, const Profile& profile)
-      : names_(names), log_(names.log), profile_(profile) {}
+  explicit ContextRows(LogNames& names) : names_(names), log_(names.log) {}
 
-  // The thread's costs by instruction must be there already.
+  // Uses up the record's costs.
   void fill(ThreadRecord& record, Thread& thread);
 
   // The instructions that ran in stacks past the context limit.
   [[nodiscard]] std::uint64_t merged_instructions() const { return merged_instructions_; }
 
  private:
-  struct NodeState {
-    std::uint64_t inclusive = 0;
-    ContextId row = kNoId;
-  };
-  struct EdgeState {
-    std::uint64_t calls = 0;
-    std::uint64_t inclusive = 0;
-    FunctionId callee = kNoId;
+  struct NodeRows {
+    ContextId stack;
+    std::uint32_t call;  // The row of the call edge that its inclusive cost belongs to, or kNoId.
   };
 
-  void reconcile(ThreadRecord& record);
-  FunctionId callee_of(shared::NodeId node);
-  ContextId row_of(shared::NodeId context);
-  ContextId child_row(ContextId parent, FunctionId function);
-  [[nodiscard]] bool is_recursive(shared::NodeId node) const;
-  void add_call_edges(const ThreadRecord& record);
+  void add_missing_contexts(ThreadRecord& record);
+  std::vector<NodeRows> add_rows(const ThreadRecord& record, Thread& thread);
+  std::uint32_t call_row(shared::EdgeId edge, CallEdges& calls);
+  [[nodiscard]] bool is_nested_generated_code(const ContextTree& tree, ContextId row) const;
 
   LogNames& names_;
   const LogView& log_;
-  const Profile& profile_;
-  Thread* thread_ = nullptr;
-  std::vector<NodeState> nodes_;
-  std::vector<EdgeState> edges_;
-  std::vector<shared::NodeId> contexts_;  // That have rows, parents first.
-  std::vector<shared::NodeId> missing_;
-  absl::flat_hash_map<std::uint64_t, ContextId> children_;
+  std::vector<std::uint32_t> position_of_node_;  // In the record.
+  std::vector<std::uint32_t> call_row_of_edge_;
+  std::vector<shared::EdgeId> edges_with_rows_;
+  absl::flat_hash_map<std::pair<LocationId, FunctionId>, std::uint32_t> call_rows_;
   std::uint64_t merged_instructions_ = 0;
 };
 

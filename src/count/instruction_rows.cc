@@ -34,7 +34,8 @@ std::vector<InstructionRows::EarlyExit> InstructionRows::add_counted_edges(
     } else if (edge.kind == EdgeKind::kRepeat) {
       add_cost(names_.location_of(edge.from, edge.index), count);
     } else if (edge.kind == EdgeKind::kImpliedJump) {
-      add_jump(names_.location_of(edge.from, LogNames::kLast), names_.location_of(edge.to, 0), count, 0, false);
+      add_jump(names_.location_of(edge.from, LogNames::kLast), names_.location_of(edge.to, 0),
+               count, 0, false);
     } else {
       add_indirect_jump(edge.from, edge.to, count);
     }

@@ -29,7 +29,8 @@ FileDescriptor open_mapped_file(const shared::Request& request, int tid, struct 
 }
 
 shared::CodeKind kind_of(const CodeFunction& function) {
-  const bool is_thunk = function.name.starts_with("__x86_indirect_thunk") || function.name.starts_with("__x86_return_thunk") ||
+  const bool is_thunk = function.name.starts_with("__x86_indirect_thunk") ||
+                        function.name.starts_with("__x86_return_thunk") ||
                         function.name.starts_with("__llvm_retpoline_");
   if (is_thunk || function.kind == CodeKind::kStub) return shared::CodeKind::kStub;
   return function.kind == CodeKind::kNamed ? shared::CodeKind::kNamed : shared::CodeKind::kNameless;
@@ -99,8 +100,8 @@ std::uint32_t ObjectRegistry::add(std::string path, std::unique_ptr<ObjectFile> 
     }
     for (const CodeRange& range : map.ranges) {
       const CodeFunction& function = map.functions[range.function];
-      session_.code_ranges[ranges_used_++] = {
-          range.start, range.end, function.entry, range.function,kind_of(function)};
+      session_.code_ranges[ranges_used_++] = {range.start, range.end, function.entry,
+                                              range.function, kind_of(function)};
     }
     description.function_count = map.functions.size();
     description.range_count = map.ranges.size();

@@ -7,6 +7,7 @@
 
 #include "count/context_rows.h"
 #include "count/instruction_rows.h"
+#include "count/killed_threads.h"
 #include "support/error.h"
 #include "symbols/profile_naming.h"
 
@@ -43,9 +44,9 @@ void ProfileBuilder::add(AddressSpace space) {
   add_perf_maps(jit_names, *space.log, session_.started_at);
   for (const std::string& path : space.jitdump_paths)
     jit_names.add_jitdump(read_jit_file(path, session_.started_at));
-  LogNames names(names_, *space.log, std::move(jit_names), session_.started_at);
+  LogNames names(names_, *space.log, std::move(jit_names));
   InstructionRows instructions(names);
-  ContextRows contexts(names, profile_);
+  ContextRows contexts(names);
 
   std::ranges::sort(space.threads, {}, &ThreadRecord::serial);
   const ProcessId first_process = profile_.processes.size();
@@ -59,6 +60,7 @@ void ProfileBuilder::add(AddressSpace space) {
     thread.tid = record.tid;
     thread.name = profile_.strings.intern(record.name);
     instructions.fill(record, thread);
+    if (!record.is_settled) reconcile(record, thread.self, profile_, names);
     contexts.fill(record, thread);
     const std::string label = format_text("{} ({})", record.name, record.tid);
     if (space.is_still_running && record.tid == record.pid) still_running_.push_back(label);

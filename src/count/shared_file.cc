@@ -67,10 +67,17 @@ void SharedFile::become_collector() {
   pthread_mutex_lock(&session_->collector_alive);
 }
 
-void SharedFile::read_touched(shared::SlotId slot, std::size_t offset, std::size_t bytes,
-                              const PageVisitor& visit) const {
+bool SharedFile::wipe(off_t start, off_t end) const {
+  return fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, start, end - start) ==
+         0;
+}
+
+void SharedFile::drain(shared::SlotId slot, std::size_t offset, std::size_t bytes,
+                       const PageVisitor& visit) const {
+  constexpr off_t kWipedAtOnce = 8 << 20;
   const auto start = static_cast<off_t>(shared::slot_offset(slot) + offset);
   const off_t end = start + static_cast<off_t>(bytes);
+  off_t wiped = start;
   std::array<std::uint64_t, 8192> buffer;
   for (off_t at = lseek(file_.get(), start, SEEK_DATA); at >= 0 && at < end;
        at = lseek(file_.get(), at, SEEK_DATA)) {
@@ -81,14 +88,15 @@ void SharedFile::read_touched(shared::SlotId slot, std::size_t offset, std::size
       if (size <= 0) throw Error("cannot read shared memory: {}.", describe_errno(errno));
       visit(at - start, std::span(buffer).first(size / sizeof(std::uint64_t)));
       at += size;
+      if (at - wiped >= kWipedAtOnce) wipe(std::exchange(wiped, at), at);
     }
   }
+  wipe(wiped, end);
 }
 
 void SharedFile::recycle(shared::SlotId slot) const {
-  if (session_->closed != 0) return;
-  if (fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-                static_cast<off_t>(shared::slot_offset(slot)), shared::kSlotBytes) == 0) {
+  const auto start = static_cast<off_t>(shared::slot_offset(slot));
+  if (session_->closed == 0 && wipe(start, start + static_cast<off_t>(shared::kSlotBytes))) {
     session_->slots[slot] = shared::SlotState::kFree;
   }
 }

@@ -34,10 +34,11 @@ class SharedFile {
                      Unmap{sizeof(T)});
   }
 
-  // Visits the pages of a part of a slot that were ever touched, with their offset in that part.
+  // Visits the pages of a part of a slot that were ever touched, with their offset in that part,
+  // and zeroes them, which frees their memory.
   using PageVisitor = std::function<void(std::size_t offset, std::span<const std::uint64_t> words)>;
-  void read_touched(shared::SlotId slot, std::size_t offset, std::size_t bytes,
-                    const PageVisitor& visit) const;
+  void drain(shared::SlotId slot, std::size_t offset, std::size_t bytes,
+             const PageVisitor& visit) const;
 
   // Wipes a slot for its next user. After the session has closed there is none.
   void recycle(shared::SlotId slot) const;
@@ -47,6 +48,7 @@ class SharedFile {
   void answer(shared::SlotId slot) const;
 
  private:
+  bool wipe(off_t start, off_t end) const;
   [[nodiscard]] void* map_bytes(std::size_t offset, std::size_t bytes) const;
 
   FileDescriptor file_;
@@ -75,6 +77,10 @@ class LogView {
   }
   [[nodiscard]] const shared::Node& node(shared::NodeId id) const {
     return holder(&shared::LogSizes::nodes, id).nodes[id];
+  }
+  // The context that a node folds into, or else its parent.
+  [[nodiscard]] shared::NodeId link_of(shared::NodeId id) const {
+    return id < shared::kFirstRealNode ? shared::kRootNode : node(id).link;
   }
   [[nodiscard]] std::span<const std::uint8_t> instruction_lengths(shared::BlockId id) const {
     const shared::Log& log = holder(&shared::LogSizes::blocks, id);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "count/shared_file.h"
+#include "profile/profile.h"
 
 namespace callscope::count {
 
@@ -15,10 +16,9 @@ struct ThreadRecord {
     shared::EdgeId edge;
     std::uint64_t count;
   };
-  struct NodeCount {
-    shared::NodeId node;
-    shared::NodeCounts counts;
-  };
+
+  // Adds those of these nodes that it lacks, with counts of zero.
+  void add_idle_nodes(std::vector<shared::NodeId> more);
 
   std::int32_t pid = 0;
   std::int32_t parent_pid = 0;
@@ -29,11 +29,14 @@ struct ThreadRecord {
   bool is_settled = false;
   shared::NodeId last_context = 0;
   std::vector<EdgeCount> edges;
-  std::vector<NodeCount> nodes;
+  std::vector<shared::NodeId> nodes;
+  std::vector<std::uint64_t> calls;  // Of each node.
+  CostColumns costs;
 };
 
-ThreadRecord read_thread(const SharedFile& file, shared::SlotId slot,
-                         const shared::LogSizes& sizes);
+// Leaves the counters at zero.
+ThreadRecord drain_thread(const SharedFile& file, shared::SlotId slot,
+                          const shared::LogSizes& sizes);
 
 // For text in shared memory, which need not end with a NUL.
 template <std::size_t Size>

@@ -78,7 +78,6 @@ struct Session {
 };
 
 inline constexpr std::uint32_t kGeneratedObject = kNone;
-inline constexpr std::uint64_t kNanosecondsPerTick = 50'000;
 
 enum class BlockEnding : std::uint8_t { kOther, kConditionalJump, kDirectJump, kIndirectJump };
 
@@ -86,11 +85,10 @@ enum class BlockEnding : std::uint8_t { kOther, kConditionalJump, kDirectJump, k
 // with a `parent` was first reached from it over an edge without one, and these edges form a
 // forest. The rest follows by addition, because what enters a block also leaves it.
 struct Block {
-  std::uint64_t address;  // As in the ELF file, or the run-time address of generated code.
+  std::uint64_t address;        // As in the ELF file, or the run-time address of generated code.
+  std::uint64_t translated_at;  // Of generated code: CLOCK_MONOTONIC, in nanoseconds.
   std::uint32_t object;
-  // An index into the object's code map, or kNone in a hole. Generated code has no functions that
-  // the engine knows, so there it holds the ticks from the session's start to the translation.
-  std::uint32_t function;
+  std::uint32_t function;  // An index into the object's code map, or kNone where that has none.
   std::uint32_t first_instruction;  // An index into Log::instruction_lengths.
   BlockId parent;
   BlockId owner;  // For a private copy of a stub: the block whose last instruction pays for it.
@@ -103,8 +101,8 @@ struct Block {
 enum class EdgeKind : std::uint8_t {
   // Counted in ThreadCounts::edges. Either end may be kNone.
   kTransfer,
-  kEarlyExit,  // Left `from` before the instruction at `index`.
-  kRepeat,     // The extra iterations of the `rep` instruction at `index`. No flow.
+  kEarlyExit,    // Left `from` before the instruction at `index`.
+  kRepeat,       // The extra iterations of the `rep` instruction at `index`. No flow.
   kImpliedJump,  // Where a return to a pushed address led. No flow.
   // Counted by the nodes that name the edge.
   kCall,
@@ -125,9 +123,9 @@ inline constexpr NodeId kFirstRealNode = 2;
 
 // A call edge taken in one context. A node is itself a context, unless it folds into another.
 struct Node {
-  NodeId parent;
-  EdgeId edge;
-  NodeId context : 30;
+  NodeId link;  // The context that it folds into, or else its parent.
+  EdgeId edge : 29;
+  std::uint32_t is_folded : 1;
   std::uint32_t is_call : 1;  // Clear for a jump back into the middle of the calling function.
   std::uint32_t is_recursive : 1;
 };

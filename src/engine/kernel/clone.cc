@@ -123,6 +123,7 @@ Thread& prepare_child(Thread& parent, const CloneRequest& request, SignalSet mas
   const EngineScope scope(parent);
   wait_while_stopped(parent);
   code_cache().share_between_threads();
+  share_context_tree();
   Thread& child = acquire_thread(group_for_child(parent, request));
   attach_counters(child, log_slot() == kNone ? kNone : claim_slot(), log_slot());
   child.state.registers = parent.state.registers;

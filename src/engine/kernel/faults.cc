@@ -78,8 +78,7 @@ bool raise_for_bad_code(Thread& thread) {
     case Flow::kUnsupported: {
       std::array<char, 32> address{};
       std::snprintf(address.data(), address.size(), "%#lx", thread.pc);
-      fail("counting does not support the far branch or the use of gs at ",
-           address.data());
+      fail("counting does not support the far branch or the use of gs at ", address.data());
     }
     default:
       return false;

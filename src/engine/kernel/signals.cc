@@ -78,14 +78,16 @@ CaughtSignal dequeue(SignalState& signals) {
 // This runs with the program's `fs`, and perhaps in the middle of the engine.
 extern "C" void callscope_catch_signal(int number, siginfo_t* info, ucontext_t* context) {
   // Not through `gs`, which may be the program's for one instruction.
-  auto& thread = *pointer_to<Thread>(as_word(context->uc_stack.ss_sp) - offsetof(Thread, signal_stack));
+  auto& thread =
+      *pointer_to<Thread>(as_word(context->uc_stack.ss_sp) - offsetof(Thread, signal_stack));
   greg_t* registers = context->uc_mcontext.gregs;
   const auto pc = static_cast<Address>(registers[REG_RIP]);
   const auto go_to = [&](void (*code)()) { registers[REG_RIP] = reinterpret_cast<greg_t>(code); };
   const bool is_fault = (signal_bit(number) & kFaults) != 0 && info->si_code > 0;
   if (is_fault) {
     point_gs_at(thread);
-    if (pc == as_word(&callscope_copy_instruction) || pc == as_word(&callscope_load_instruction)) return go_to(callscope_copy_stopped);
+    if (pc == as_word(&callscope_copy_instruction) || pc == as_word(&callscope_load_instruction))
+      return go_to(callscope_copy_stopped);
     if (number == SIGTRAP && info->si_code == TRAP_TRACE)
       fail("counting does not support the trap flag");
     if (!code_cache().holds(pointer_to<std::uint8_t>(pc - 1))) {
@@ -124,8 +126,9 @@ void install(const ThreadGroup& group, int number) {
   if (!needs_real_handler(group, number)) return set_real_action(number, action);
   std::uint64_t flags = action.flags & (SA_RESTART | SA_NOCLDSTOP | SA_NOCLDWAIT);
   if (action.handler <= kIgnore) flags |= SA_RESTART;
-  set_real_action(number, {as_word(&callscope_signal_entry), flags | SA_SIGINFO | SA_ONSTACK | kHasRestorer,
-                           as_word(&callscope_signal_return), ~SignalSet{0}});
+  set_real_action(number,
+                  {as_word(&callscope_signal_entry), flags | SA_SIGINFO | SA_ONSTACK | kHasRestorer,
+                   as_word(&callscope_signal_return), ~SignalSet{0}});
 }
 
 void send_to_self(const siginfo_t& info) {

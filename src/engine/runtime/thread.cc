@@ -68,9 +68,7 @@ Thread* current_thread() {
   return gs == 0 ? nullptr : pointer_to<Thread>(gs - kGsOffset);
 }
 
-void point_gs_at(Thread& thread) {
-  asm volatile("wrgsbase %0" : : "r"(&thread.counts) : "memory");
-}
+void point_gs_at(Thread& thread) { asm volatile("wrgsbase %0" : : "r"(&thread.counts) : "memory"); }
 
 void become_current_thread(Thread& thread) {
   point_gs_at(thread);

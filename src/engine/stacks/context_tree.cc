@@ -3,6 +3,7 @@
 #include "engine/stacks/context_tree.h"
 
 #include <new>
+#include <utility>
 
 #include "engine/runtime/memory.h"
 #include "engine/stacks/node_index.h"
@@ -10,14 +11,21 @@
 namespace callscope::engine {
 namespace {
 
+// Nodes lie in the order in which they were first reached, so a subtree that runs again is read
+// almost in sequence. Lists keep that order, where a hash table would miss the cache every time.
 struct Node {
   NodeId parent;
-  EdgeId edge;
-  NodeId context;
-  FunctionKey function;
-  NodeId segment;
-  std::uint32_t depth;
+  EdgeId edge : 24;
+  std::uint32_t listed_children : 6;
+  std::uint32_t is_folded : 1;
+  std::uint32_t is_on_path : 1;
+  NodeId next_sibling;  // In a ring.
+  NodeId latest_child;  // A folded node has none, and holds its context here.
 };
+static_assert(shared::kMaxEdges <= 1U << 24);
+
+// Further children go into a hash table.
+constexpr std::uint32_t kMaxListedChildren = 24;
 
 struct Callee {
   FunctionKey function;
@@ -25,107 +33,145 @@ struct Callee {
   CallStyle style;
 };
 
-// The functions on the path to one context. New contexts tend to appear near one another, so
-// moving this path is much cheaper than walking to the root for each.
-class ActivePath {
- public:
-  explicit ActivePath(const StableArray<Node>& nodes) : nodes_(nodes) {}
-
-  bool contains(NodeId context, FunctionKey function) {
-    move_to(context);
-    return occurrences_[function] != 0;
-  }
-
- private:
-  void move_to(NodeId context) {
-    NodeId common = context;
-    while (nodes_[common].depth > depth_ || path_[nodes_[common].depth] != common) {
-      common = nodes_[common].parent;
-    }
-    for (; depth_ > nodes_[common].depth; --depth_) --occurrences_[nodes_[path_[depth_]].function];
-    for (NodeId node = context; node != common; node = nodes_[node].parent) {
-      path_[nodes_[node].depth] = node;
-      ++occurrences_[nodes_[node].function];
-    }
-    depth_ = nodes_[context].depth;
-  }
-
-  const StableArray<Node>& nodes_;
-  NodeId* path_ = reinterpret_cast<NodeId*>(reserve_far(shared::kMaxNodes * sizeof(NodeId)));
-  std::uint16_t* occurrences_ =
-      reinterpret_cast<std::uint16_t*>(reserve_far(kFunctionKeyLimit * sizeof(std::uint16_t)));
-  std::uint32_t depth_ = 0;
-};
+template <typename T>
+T* reserve_table(std::size_t size) {
+  return reinterpret_cast<T*>(reserve_far(size * sizeof(T)));
+}
 
 class ContextTree {
  public:
   explicit ContextTree(std::uint32_t limit) : limit_(limit) {
-    for (const NodeId id : {shared::kRootNode, shared::kMergedNode}) {
-      nodes.add({shared::kRootNode, 0, id, 0, id, id});
-    }
+    nodes.add({.is_on_path = 1});
+    nodes.add({});
   }
 
   NodeId find_or_add(NodeId parent, EdgeId edge) {
-    const auto same_call = [&](NodeId id) {
-      return nodes[id].parent == parent && nodes[id].edge == edge;
-    };
-    if (const NodeId found = children_.find(parent, edge, same_call)) return found;
+    if (const NodeId found = find(parent, edge)) return found;
     if (nodes.size() >= limit_) {
       parent = shared::kMergedNode;
-      if (const NodeId found = children_.find(parent, edge, same_call)) return found;
+      if (const NodeId found = find(parent, edge)) return found;
     }
     return add(parent, edge);
   }
 
+  [[nodiscard]] NodeId context_of(NodeId node) const {
+    return nodes[node].is_folded != 0 ? nodes[node].latest_child : node;
+  }
+  [[nodiscard]] const Callee& callee_of(NodeId node) const { return callees[nodes[node].edge]; }
+
   StableArray<Node> nodes{shared::kMaxNodes, "calling contexts"};
-  Callee* callees = reinterpret_cast<Callee*>(reserve_far(shared::kMaxEdges * sizeof(Callee)));
+  Callee* callees = reserve_table<Callee>(shared::kMaxEdges);
   Lock lock;
 
  private:
+  struct Step {
+    NodeId node;
+    FunctionKey function;
+    NodeId segment;
+    FunctionKey segment_function;
+  };
+
+  // Calls tend to come in the same order as before, so the search starts after the last one found.
+  NodeId find(NodeId parent_id, EdgeId edge) {
+    Node& parent = nodes[parent_id];
+    if (parent.listed_children > kMaxListedChildren) return many_children_.find(parent_id, edge);
+    NodeId child = parent.latest_child;
+    for (std::uint32_t left = parent.listed_children; left > 0; --left) {
+      child = nodes[child].next_sibling;
+      if (nodes[child].edge == edge) return parent.latest_child = child;
+    }
+    return 0;
+  }
+
+  void adopt(NodeId parent_id, NodeId child) {
+    Node& parent = nodes[parent_id];
+    if (parent.listed_children > kMaxListedChildren) {
+      return many_children_.insert(parent_id, nodes[child].edge, child);
+    }
+    nodes[child].next_sibling = parent.listed_children == 0
+                                    ? child
+                                    : std::exchange(nodes[parent.latest_child].next_sibling, child);
+    parent.latest_child = child;
+    if (++parent.listed_children <= kMaxListedChildren) return;
+    do {
+      many_children_.insert(parent_id, nodes[child].edge, child);
+      child = nodes[child].next_sibling;
+    } while (child != parent.latest_child);
+  }
+
   NodeId add(NodeId parent, EdgeId edge) {
     const Callee callee = callees[edge];
-    const Node& caller = nodes[parent];
     const NodeId id = nodes.size();
-    Node node{parent, edge, id, callee.function, id, caller.depth + 1};
+    move_path_to(parent);
+    const bool is_recursive = occurrences_[callee.function] != 0;
+    const bool is_into_middle = callee.style == CallStyle::kIntoMiddle;
     const bool returns =
-        callee.style == CallStyle::kIntoMiddle && nodes[caller.parent].function == callee.function;
-    const bool is_recursive = path_.contains(parent, callee.function);
+        is_into_middle && depth_ > 1 && path_[depth_ - 1].function == callee.function;
+    NodeId context = id;
     if (returns) {
-      node.context = caller.parent;
+      context = path_[depth_ - 1].node;
     } else if (is_recursive && callee.style != CallStyle::kResolver) {
-      node.segment = caller.segment;
-      node.context = context_in_segment(caller.segment, callee.function, id);
+      context = context_in_segment(path_[depth_], callee.function, id);
     }
-    nodes.add(node);
-    children_.insert(parent, edge, id);
-    const bool resumes = callee.style == CallStyle::kIntoMiddle && parent == shared::kRootNode;
-    log_node(id,
-             {parent, edge, node.context, returns || resumes ? 0U : 1U, is_recursive ? 1U : 0U});
+    const bool is_folded = context != id;
+    const bool is_call = !returns && !(is_into_middle && parent == shared::kRootNode);
+    nodes.add({.parent = parent,
+               .edge = edge,
+               .is_folded = is_folded,
+               .latest_child = is_folded ? context : 0});
+    adopt(parent, id);
+    log_node(id, {is_folded ? context : parent, edge, is_folded, is_call, is_recursive});
     return id;
   }
 
-  NodeId context_in_segment(NodeId segment, FunctionKey function, NodeId candidate) {
-    if (nodes[segment].function == function) return segment;
-    const NodeId found = members_.find(segment, function, [&](NodeId id) {
-      return nodes[id].segment == segment && nodes[id].function == function;
-    });
-    if (found != 0) return found;
-    members_.insert(segment, function, candidate);
+  NodeId context_in_segment(const Step& caller, FunctionKey function, NodeId candidate) {
+    if (caller.function == function) return caller.node;
+    if (caller.segment_function == function) return caller.segment;
+    if (const NodeId found = members_.find(caller.segment, function)) return found;
+    members_.insert(caller.segment, function, candidate);
     return candidate;
   }
 
+  // New nodes tend to appear near one another, so moving one path is much cheaper than walking to
+  // the root for each.
+  void move_path_to(NodeId context) {
+    std::uint32_t missing = 0;
+    NodeId common = context;
+    for (; nodes[common].is_on_path == 0; common = nodes[common].parent) ++missing;
+    for (; path_[depth_].node != common; --depth_) {
+      nodes[path_[depth_].node].is_on_path = 0;
+      --occurrences_[path_[depth_].function];
+    }
+    for (std::uint32_t step = missing; step > 0; --step, context = nodes[context].parent) {
+      path_[depth_ + step].node = context;
+    }
+    for (; missing > 0; --missing) {
+      const Step& outer = path_[depth_];
+      Step& step = path_[++depth_];
+      nodes[step.node].is_on_path = 1;
+      step.function = callee_of(step.node).function;
+      const bool begins_segment = occurrences_[step.function]++ == 0;
+      step.segment = begins_segment ? step.node : outer.segment;
+      step.segment_function = begins_segment ? step.function : outer.segment_function;
+    }
+  }
+
   std::uint32_t limit_;
-  ActivePath path_{nodes};
-  NodeIndex children_;  // By parent and edge.
-  NodeIndex members_;   // By segment and function.
+  Step* path_ = reserve_table<Step>(shared::kMaxNodes);
+  std::uint32_t depth_ = 0;
+  std::uint16_t* occurrences_ = reserve_table<std::uint16_t>(kFunctionKeyLimit);  // On the path.
+  NodeIndex many_children_;  // By parent and edge.
+  NodeIndex members_;        // By segment and function.
 };
 
 ContextTree* tree;
+bool tree_is_shared;
 
 // Even, and small enough that adding a doubled context never carries into the edge's half.
 std::uint32_t scatter(EdgeId edge) { return (edge * 0x9e3779b1U >> 17) * 2; }
 
 NodeId find_or_add(NodeId parent, EdgeId edge) {
+  if (!tree_is_shared) return tree->find_or_add(parent, edge);
   tree->lock.lock();
   const NodeId node = tree->find_or_add(parent, edge);
   tree->lock.unlock();
@@ -150,21 +196,22 @@ extern "C" void callscope_fill_context_cache(Thread& thread, std::uint64_t key) 
   const auto edge = static_cast<EdgeId>(key >> 32);
   const NodeId node = find_or_add((static_cast<std::uint32_t>(key) - scatter(edge)) / 2, edge);
   thread.context_cache[static_cast<std::uint16_t>(key) / 2] = {key, 2 * node,
-                                                               2 * tree->nodes[node].context};
+                                                               2 * tree->context_of(node)};
 }
 
 void enter_context(Thread& thread, NodeId caller, EdgeId edge) {
   const NodeId node = find_or_add(caller, edge);
   ++thread.counts.nodes[node].calls;
-  thread.state.shadow_top->doubled_context = 2 * tree->nodes[node].context;
+  thread.state.shadow_top->doubled_context = 2 * tree->context_of(node);
   thread.counts.header.last_context = thread.state.shadow_top->doubled_context;
 }
 
 ContextInfo describe_context(NodeId context) {
-  const Node& node = tree->nodes[context];
-  const Callee& callee = tree->callees[node.edge];
-  return {node.parent, node.function, callee.calling_block, callee.style};
+  const Callee& callee = tree->callee_of(context);
+  return {tree->nodes[context].parent, callee.function, callee.calling_block, callee.style};
 }
+
+void share_context_tree() { tree_is_shared = true; }
 
 Lock& context_tree_lock() { return tree->lock; }
 

@@ -40,6 +40,8 @@ struct ContextInfo {
 };
 ContextInfo describe_context(NodeId context);
 
+// Call before a second thread starts.
+void share_context_tree();
 // Held across fork.
 Lock& context_tree_lock();
 

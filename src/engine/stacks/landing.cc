@@ -72,7 +72,8 @@ FunctionKey function_of(const Frame& frame) {
 bool still_stand(Frames frames, Address shift) {
   return std::ranges::all_of(frames, [shift](const Frame& frame) {
     Address stored = 0;
-    return read_program(frame.stack_pointer + shift, stored) && stored == frame.site->return_address;
+    return read_program(frame.stack_pointer + shift, stored) &&
+           stored == frame.site->return_address;
   });
 }
 
@@ -167,7 +168,8 @@ class Landing {
   }
 
   bool resume_exactly() {
-    const std::vector<Frame> frames = suspended.take_at(stack_pointer_ - kWordBytes, test(&Landing::frame_returned_to));
+    const std::vector<Frame> frames =
+        suspended.take_at(stack_pointer_ - kWordBytes, test(&Landing::frame_returned_to));
     if (frames.empty()) return false;
     // Another stack may have been moved to where this one was.
     const std::size_t depth = *found_depth_;

@@ -7,48 +7,41 @@
 
 namespace callscope::engine {
 
-// Finds nodes by a pair of ids, without libc. It keeps only each node's hash and id, and asks the
-// caller to confirm a match. Node 0 is never stored, and means "not found".
+// Finds nodes by a pair of ids, without libc. Node 0 is never stored, and means "not found".
 class NodeIndex {
  public:
   NodeIndex() { allocate(); }
 
-  template <typename Matches>
-  shared::NodeId find(std::uint32_t first, std::uint32_t second, const Matches& matches) const {
-    const std::uint32_t wanted = hash(first, second);
-    for (std::size_t at = home(wanted); entries_[at].node != 0; at = (at + 1) & (capacity() - 1)) {
-      if (entries_[at].hash == wanted && matches(entries_[at].node)) return entries_[at].node;
-    }
-    return 0;
+  [[nodiscard]] shared::NodeId find(std::uint32_t first, std::uint32_t second) const {
+    return entry_for(first, second).node;
   }
 
   void insert(std::uint32_t first, std::uint32_t second, shared::NodeId node) {
-    if (++size_ * 3 > capacity() * 2) grow();
-    place({hash(first, second), node});
+    if (++size_ * 4 > capacity() * 3) grow();
+    entry_for(first, second) = {first, second, node};
   }
 
  private:
   struct Entry {
-    std::uint32_t hash;
+    std::uint32_t first;
+    std::uint32_t second;
     shared::NodeId node;
   };
 
-  static std::uint32_t hash(std::uint32_t first, std::uint32_t second) {
-    return (std::uint64_t{first} * 0x9e3779b97f4a7c15 + second * 0xc2b2ae3d27d4eb4f) >> 32;
+  // The hash's top bits choose the place, so growing reads and writes both tables in order.
+  [[nodiscard]] Entry& entry_for(std::uint32_t first, std::uint32_t second) const {
+    std::size_t at = (first * 0x9e3779b97f4a7c15 + second * 0xc2b2ae3d27d4eb4f) >> (64 - bits_);
+    while (entries_[at].node != 0 &&
+           (entries_[at].first != first || entries_[at].second != second)) {
+      at = (at + 1) & (capacity() - 1);
+    }
+    return entries_[at];
   }
-  // The top bits choose the place, so growing reads and writes both tables in order.
-  [[nodiscard]] std::size_t home(std::uint32_t hashed) const { return hashed >> (32 - bits_); }
   [[nodiscard]] std::size_t capacity() const { return std::size_t{1} << bits_; }
 
   void allocate() {
     entries_ = reinterpret_cast<Entry*>(reserve_far(capacity() * sizeof(Entry)));
     prefer_huge_pages(entries_, capacity() * sizeof(Entry));
-  }
-
-  void place(Entry entry) {
-    std::size_t at = home(entry.hash);
-    while (entries_[at].node != 0) at = (at + 1) & (capacity() - 1);
-    entries_[at] = entry;
   }
 
   void grow() {
@@ -57,7 +50,8 @@ class NodeIndex {
     ++bits_;
     allocate();
     for (std::size_t at = 0; at < old_capacity; ++at) {
-      if (old_entries[at].node != 0) place(old_entries[at]);
+      const Entry& entry = old_entries[at];
+      if (entry.node != 0) entry_for(entry.first, entry.second) = entry;
     }
     release(old_entries, old_capacity * sizeof(Entry));
   }

@@ -8,6 +8,14 @@
 
 namespace callscope::engine {
 
+namespace {
+
+// Neighbouring code has neighbouring buckets, which keeps lookups in the processor's cache.
+constexpr std::size_t kBucketCount = std::size_t{1} << 22;
+constexpr std::size_t kBytesPerBucket = 16;
+
+}  // namespace
+
 CodeCache* the_code_cache;
 
 CodeCache::CodeCache(std::byte* memory, Thread& first_thread)
@@ -15,7 +23,8 @@ CodeCache::CodeCache(std::byte* memory, Thread& first_thread)
       stubs(reinterpret_cast<HostCode>(memory + kCodeBytes), kStubBytes),
       only_thread_(&first_thread),
       data_(memory + kCodeBytes + kStubBytes),
-      data_end_(memory + kBytes) {
+      data_end_(memory + kBytes),
+      buckets_(reinterpret_cast<BlockId*>(reserve_far(kBucketCount * sizeof(BlockId)))) {
   if (mprotect(memory, kCodeBytes + kStubBytes, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) {
     fail("this system forbids memory that is both writable and executable");
   }
@@ -42,9 +51,20 @@ CallSite* CodeCache::add_call_site(BlockId block, Address return_address, HostCo
   return site;
 }
 
-BlockId CodeCache::find_block(Address address) const {
-  const auto found = block_at_.find(address);
-  return found == block_at_.end() ? kNone : found->second;
+BlockId* CodeCache::link_to(Address address) const {
+  BlockId* link = &buckets_[address / kBytesPerBucket % kBucketCount];
+  while (*link != 0 && blocks[*link - 1].address != address) {
+    link = &blocks[*link - 1].next_in_bucket;
+  }
+  return link;
+}
+
+BlockId CodeCache::find_block(Address address) const { return *link_to(address) - 1; }
+
+void CodeCache::register_block(BlockId id) {
+  BlockId* link = link_to(blocks[id].address);
+  if (*link != 0) blocks[id].next_in_bucket = blocks[*link - 1].next_in_bucket;
+  *link = id + 1;
 }
 
 void CodeCache::register_run(RunId id) {
@@ -81,7 +101,8 @@ void CodeCache::discard_run(RunId id) {
   if (run.is_discarded) return;
   run.is_discarded = true;
   for (BlockId block = run.first_block; block != run.end_block; ++block) {
-    if (find_block(blocks[block].address) == block) block_at_.erase(blocks[block].address);
+    BlockId* link = link_to(blocks[block].address);
+    if (*link == block + 1) *link = blocks[block].next_in_bucket;
   }
   for (CallSite* site = run.calls; site != nullptr; site = site->next_in_run) {
     site->continuation = return_to_engine;

@@ -47,6 +47,7 @@ struct Block {
   std::uint16_t last_instruction_offset;
   std::uint16_t length;
   RegisterSet parked;  // On entry.
+  BlockId next_in_bucket = 0;
 };
 
 enum class ExitKind : std::uint8_t {
@@ -143,7 +144,7 @@ class CodeCache {
   CallSite* add_call_site(BlockId block, Address return_address, HostCode continuation);
 
   [[nodiscard]] BlockId find_block(Address address) const;
-  void register_block(BlockId id) { block_at_[blocks[id].address] = id; }
+  void register_block(BlockId id);
   void register_run(RunId id);
   // The counter of something that happens at one instruction of a block.
   EdgeId edge_at(BlockId block, std::uint16_t index, EdgeKind kind);
@@ -183,6 +184,7 @@ class CodeCache {
   };
 
   void* allocate_bytes(std::size_t count);
+  [[nodiscard]] BlockId* link_to(Address address) const;
   void interrupt_all_threads();
   template <typename Visit>
   void for_checked_runs(Address start, Address end, const Visit& visit);
@@ -190,7 +192,7 @@ class CodeCache {
   Thread* only_thread_;
   std::byte* data_;
   std::byte* data_end_;
-  absl::flat_hash_map<Address, BlockId> block_at_;
+  BlockId* buckets_;  // These and `next_in_bucket` hold an id plus one.
   absl::flat_hash_map<std::uint64_t, EdgeId> edges_at_instructions_;
   std::multimap<Address, RunId> checked_runs_;
   std::vector<Link> links_;

@@ -147,7 +147,8 @@ Place locate(Address address) {
               .piece_end = region.end};
   if (place.area != nullptr) find_function(address, place);
   // A function that only passes a call on may look just like a thunk, so its name counts for more.
-  if (place.is_stable && !place.is_named_entry && starts_retpoline(address, region.end)) place.is_stub = true;
+  if (place.is_stable && !place.is_named_entry && starts_retpoline(address, region.end))
+    place.is_stub = true;
   return place;
 }
 

@@ -227,7 +227,8 @@ Instruction decode(Address address, Address limit) {
   instruction.has_32_bit_address = source.address_width == 32;
   instruction.repeats_while_equal = decoded.has(ZYDIS_ATTRIB_HAS_REPE);
   instruction.repeats_while_different = decoded.has(ZYDIS_ATTRIB_HAS_REPNE);
-  instruction.uses_gs = decoded.has(ZYDIS_ATTRIB_HAS_SEGMENT_GS) || source.mnemonic == ZYDIS_MNEMONIC_RDGSBASE ||
+  instruction.uses_gs = decoded.has(ZYDIS_ATTRIB_HAS_SEGMENT_GS) ||
+                        source.mnemonic == ZYDIS_MNEMONIC_RDGSBASE ||
                         source.mnemonic == ZYDIS_MNEMONIC_WRGSBASE;
   if (may_use_parkable(decoded)) {
     instruction.parkable_used = registers_of(decoded.operands()) & kAllParked;
@@ -235,7 +236,8 @@ Instruction decode(Address address, Address limit) {
   describe_flags(source, instruction);
   describe_target(decoded, instruction);
   describe_stack_use(decoded, instruction);
-  if (instruction.uses_gs && (instruction.flow != Flow::kPlain || instruction.relative_modrm_offset != 0)) {
+  if (instruction.uses_gs &&
+      (instruction.flow != Flow::kPlain || instruction.relative_modrm_offset != 0)) {
     instruction.flow = Flow::kUnsupported;
   }
   if (instruction.flow == Flow::kCall &&

@@ -3,7 +3,6 @@
 #include <optional>
 #include <span>
 
-#include "engine/runtime/session.h"
 #include "engine/translate/block_writer.h"
 #include "engine/translate/run_plan.h"
 
@@ -107,14 +106,11 @@ class RunTranslator {
     const CodeArea* area = place_.area;
     std::array<std::uint8_t, 256> lengths;
     std::ranges::transform(instructions, lengths.begin(), &Instruction::length);
-    const auto ticks = [] {
-      return static_cast<std::uint32_t>((monotonic_nanoseconds() - session().started_at) /
-                                        shared::kNanosecondsPerTick);
-    };
     log_block(block_,
               {.address = area == nullptr ? address : address - area->bias,
+               .translated_at = area == nullptr ? monotonic_nanoseconds() : 0,
                .object = area == nullptr ? shared::kGeneratedObject : area->object,
-               .function = area == nullptr ? ticks() : place_.function_index,
+               .function = place_.function_index,
                .first_instruction = 0,
                .parent = arrival_.from,
                .owner = arrival_.traits.owner,
