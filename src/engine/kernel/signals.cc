@@ -19,7 +19,6 @@ extern "C" {
 void callscope_enter_engine();
 void callscope_signal_entry();
 void callscope_signal_return();
-void callscope_program_call();
 void callscope_program_call_instruction();
 void callscope_program_call_abandoned();
 void callscope_copy_instruction();

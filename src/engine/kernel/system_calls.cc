@@ -17,9 +17,6 @@
 
 namespace callscope::engine {
 
-extern "C" long callscope_program_call(std::uint64_t, std::uint64_t, std::uint64_t, std::uint64_t,
-                                       std::uint64_t, std::uint64_t, long number);
-
 namespace {
 
 // A signal that interrupts one of these runs its handler with the call's own mask.

@@ -9,6 +9,9 @@
 
 namespace callscope::engine {
 
+extern "C" long callscope_program_call(std::uint64_t, std::uint64_t, std::uint64_t, std::uint64_t,
+                                       std::uint64_t, std::uint64_t, long number);
+
 struct SystemCall {
   long number;
   std::array<std::uint64_t, 6> arguments;
