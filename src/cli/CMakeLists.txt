@@ -1,5 +1,7 @@
 add_executable(callscope debug_search_options.cc main.cc option_parser.cc option_parser_cli11.cc)
-set_target_properties(callscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# Commands use the same file-local names.
+set_target_properties(callscope PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} UNITY_BUILD OFF)
 set_source_files_properties(main.cc PROPERTIES
   COMPILE_DEFINITIONS CALLSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(callscope PRIVATE callscope_support)

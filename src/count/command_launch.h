@@ -10,6 +10,8 @@
 
 namespace callscope::count {
 
+inline constexpr int kOwnFailure = 125;
+
 // The command cannot be run, with the exit status that `env` would give.
 class LaunchError : public Error {
  public:

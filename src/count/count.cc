@@ -19,8 +19,6 @@
 namespace callscope::count {
 namespace {
 
-constexpr int kOwnFailure = 125;
-
 void configure(shared::Session& session, const CountOptions& options, const std::string& engine) {
   session.context_limit = options.context_limit;
   session.cpu_level = options.cpu_level;
