@@ -20,6 +20,8 @@ struct CostRow {
   ProcessId process = kNoId;
   std::uint32_t thread = kNoId;  // An index into Profile::threads.
   std::uint32_t depth = kNoId;   // In a tree, from 0.
+  std::uint32_t cycle = kNoId;   // From 1.
+  std::uint32_t index = kNoId;   // In the list that it was selected from.
   std::optional<std::uint64_t> self = {};
   std::optional<std::uint64_t> inclusive = {};
   std::optional<std::uint64_t> calls = {};

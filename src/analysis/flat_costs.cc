@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/call_graph.h"
 #include "analysis/inclusive.h"
 #include "analysis/row_sums.h"
 #include "analysis/totals.h"
@@ -19,15 +20,25 @@ void add_self_costs(const Profile& profile, EventId event, RowOf row_of) {
   }
 }
 
-void add_inclusive_costs(const Profile& profile, EventId event,
-                         std::span<const std::uint32_t> row_of_function,
-                         std::vector<CostRow>& rows) {
-  if (!has_stacks(profile)) return;
-  const auto inclusive = inclusive_by_group(profile, event, row_of_function, rows.size());
+void set_inclusive_costs(const std::vector<std::uint64_t>& inclusive, std::vector<CostRow>& rows) {
   for (std::size_t row = 0; row < rows.size(); ++row) {
     // Where stacks were merged, a function can have run without standing in the tree.
     rows[row].inclusive = std::max(inclusive[row], *rows[row].self);
   }
+}
+
+std::vector<std::uint64_t> inclusive_by_stacks_or_edges(const Profile& profile, EventId event) {
+  std::vector<std::uint64_t> inclusive = inclusive_by_function(profile, event);
+  std::vector<const Thread*> without_stacks;
+  for (const Thread& thread : profile.threads) {
+    if (!has_stacks(thread)) without_stacks.push_back(&thread);
+  }
+  const CallGraph graph(profile, std::move(without_stacks));
+  const CallGraph::Costs costs = graph.costs_of(event);
+  for (std::size_t node = 0; node < graph.function.size(); ++node) {
+    inclusive[graph.function[node]] += costs.inclusive[node];
+  }
+  return inclusive;
 }
 
 void add_calls(const Thread& thread, std::vector<CostRow>& rows) {
@@ -44,13 +55,19 @@ void add_calls(const Thread& thread, std::vector<CostRow>& rows) {
 
 std::vector<CostRow> costs_by_function(const Profile& profile, EventId event) {
   std::vector<CostRow> rows;
+  rows.reserve(profile.functions.size());
   for (FunctionId id = 0; id < profile.functions.size(); ++id) {
-    rows.push_back({.function = id, .object = profile.functions[id].object, .self = 0, .calls = 0});
+    rows.push_back({.function = id, .object = profile.functions[id].object, .self = 0});
   }
   add_self_costs(profile, event,
                  [&](const Location& location) -> CostRow& { return rows[location.function]; });
-  for (const Thread& thread : profile.threads) add_calls(thread, rows);
-  add_inclusive_costs(profile, event, one_group_per_function(profile), rows);
+  if (has_call_counts(profile)) {
+    for (CostRow& row : rows) row.calls = 0;
+    for (const Thread& thread : profile.threads) add_calls(thread, rows);
+  }
+  if (has_stacks(profile) || has_calls(profile)) {
+    set_inclusive_costs(inclusive_by_stacks_or_edges(profile, event), rows);
+  }
   return rows;
 }
 
@@ -64,7 +81,9 @@ std::vector<CostRow> costs_by_object(const Profile& profile, EventId event) {
   add_self_costs(profile, event, [&](const Location& location) -> CostRow& {
     return rows[object_of[location.function]];
   });
-  add_inclusive_costs(profile, event, object_of, rows);
+  if (has_stacks(profile)) {
+    set_inclusive_costs(inclusive_by_group(profile, event, object_of, rows.size()), rows);
+  }
   return rows;
 }
 

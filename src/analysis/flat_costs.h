@@ -7,7 +7,7 @@
 
 namespace callscope {
 
-// Row N is function N, with its calls and, if the profile has stacks, its inclusive cost.
+// Row N is function N, with its calls and its inclusive cost if the profile can tell them.
 std::vector<CostRow> costs_by_function(const Profile& profile, EventId event);
 // Row N is object N, with its inclusive cost if the profile has stacks.
 std::vector<CostRow> costs_by_object(const Profile& profile, EventId event);

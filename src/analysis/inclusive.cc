@@ -41,23 +41,31 @@ std::vector<std::uint64_t> subtree_costs(std::span<const ContextId> parent,
   return self;
 }
 
+std::vector<bool> OutermostFinder::find(const ContextTree& tree) {
+  std::vector<bool> is_outermost(tree.parent.size());
+  const std::vector<std::uint32_t> size = subtree_sizes(tree.parent);
+  for (const ContextId node : depth_first_order(tree.parent, size)) {
+    std::size_t& covered_until = covered_until_[group_of_function_[tree.function[node]]];
+    if (number_ >= covered_until) {
+      is_outermost[node] = true;
+      covered_until = number_ + size[node];
+    }
+    ++number_;
+  }
+  return is_outermost;
+}
+
 std::vector<std::uint64_t> inclusive_by_group(const Profile& profile, EventId event,
                                               std::span<const std::uint32_t> group_of_function,
                                               std::size_t group_count) {
   std::vector<std::uint64_t> inclusive(group_count);
-  std::vector<std::size_t> counted_until(group_count);
-  std::size_t number = 0;  // Runs on from thread to thread, so nothing needs clearing.
+  OutermostFinder finder(group_of_function, group_count);
   for (const Thread& thread : profile.threads) {
     const ContextTree& tree = thread.contexts;
+    const std::vector<bool> is_outermost = finder.find(tree);
     const std::vector<std::uint64_t> costs = subtree_costs(tree.parent, tree.costs[event]);
-    const std::vector<std::uint32_t> size = subtree_sizes(tree.parent);
-    for (const ContextId node : depth_first_order(tree.parent, size)) {
-      const std::uint32_t group = group_of_function[tree.function[node]];
-      if (number >= counted_until[group]) {
-        inclusive[group] += costs[node];
-        counted_until[group] = number + size[node];
-      }
-      ++number;
+    for (std::size_t node = 0; node < costs.size(); ++node) {
+      if (is_outermost[node]) inclusive[group_of_function[tree.function[node]]] += costs[node];
     }
   }
   return inclusive;

@@ -12,6 +12,21 @@ namespace callscope {
 std::vector<std::uint64_t> subtree_costs(std::span<const ContextId> parent,
                                          std::vector<std::uint64_t> self);
 
+// Finds the contexts that put a group of functions on the stack, in any number of trees.
+class OutermostFinder {
+ public:
+  OutermostFinder(std::span<const std::uint32_t> group_of_function, std::size_t group_count)
+      : group_of_function_(group_of_function), covered_until_(group_count) {}
+
+  // By context.
+  std::vector<bool> find(const ContextTree& tree);
+
+ private:
+  std::span<const std::uint32_t> group_of_function_;
+  std::vector<std::size_t> covered_until_;
+  std::size_t number_ = 0;  // Runs on from tree to tree, so nothing needs clearing.
+};
+
 // For each group of functions, the cost while any of its members is on the stack, counted once.
 std::vector<std::uint64_t> inclusive_by_group(const Profile& profile, EventId event,
                                               std::span<const std::uint32_t> group_of_function,

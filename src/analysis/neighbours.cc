@@ -1,6 +1,7 @@
 #include "analysis/neighbours.h"
 
 #include "analysis/row_sums.h"
+#include "analysis/totals.h"
 
 namespace callscope {
 
@@ -12,6 +13,7 @@ std::vector<std::vector<CostRow>> find_neighbours(const Profile& profile, EventI
   for (std::size_t index = 0; index < functions.size(); ++index) {
     sums_of[functions[index]] = &sums[index];
   }
+  const bool has_counts = has_call_counts(profile);
   for (const Thread& thread : profile.threads) {
     const CallEdges& edges = thread.calls;
     for (std::size_t edge = 0; edge < edges.site.size(); ++edge) {
@@ -25,9 +27,8 @@ std::vector<std::vector<CostRow>> find_neighbours(const Profile& profile, EventI
                                       .object = profile.functions[neighbour].object,
                                       .file = sites == CallSites::kApart ? site.file : kNoId,
                                       .line = sites == CallSites::kApart ? site.line : kNoId,
-                                      .inclusive = 0,
-                                      .calls = 0});
-      *row.calls += edges.count[edge];
+                                      .inclusive = 0});
+      if (has_counts) row.calls = row.calls.value_or(0) + edges.count[edge];
       *row.inclusive += edges.costs[event][edge];
     }
   }

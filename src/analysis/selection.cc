@@ -1,12 +1,13 @@
 #include "analysis/selection.h"
 
 #include <algorithm>
+#include <cmath>
 #include <queue>
 #include <tuple>
 
-#include "analysis/grouping.h"
 #include "analysis/inclusive.h"
 #include "analysis/merged_tree.h"
+#include "analysis/totals.h"
 
 namespace callscope {
 namespace {
@@ -39,16 +40,43 @@ std::vector<bool> choose_nodes(const std::vector<std::uint64_t>& inclusive, Grou
 
 }  // namespace
 
+std::uint64_t least_cost_for(double percent, std::uint64_t total) {
+  return static_cast<std::uint64_t>(std::ceil(static_cast<long double>(total) * percent / 100));
+}
+
+std::vector<std::pair<std::uint32_t, std::uint32_t>> costliest_first(
+    Grouping& children, const std::vector<std::uint64_t>& costs, const std::vector<bool>& chosen) {
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> order;
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> pending;
+  const auto push_children = [&](std::uint32_t parent, std::uint32_t depth) {
+    const std::span<std::uint32_t> siblings = children[parent];
+    std::sort(siblings.begin(), siblings.end(), [&](std::uint32_t left, std::uint32_t right) {
+      return std::tie(costs[left], right) < std::tie(costs[right], left);
+    });
+    for (const std::uint32_t child : siblings) {
+      if (chosen[child]) pending.emplace_back(child, depth);
+    }
+  };
+  for (push_children(kNoId, 0); !pending.empty();) {
+    const auto [node, depth] = order.emplace_back(pending.back());
+    pending.pop_back();
+    push_children(node, depth + 1);
+  }
+  return order;
+}
+
 Selection select_costliest(std::vector<CostRow> rows, Order order, RowLimits limits) {
   const auto rank = [order](const CostRow& row) {
-    const std::uint64_t self = row.self.value_or(0);
-    const std::uint64_t inclusive = row.inclusive.value_or(self);
-    return std::tuple(order == Order::kSelf ? self : inclusive, inclusive, row.calls.value_or(0));
+    return std::tuple(cost_in(row, order), cost_in(row, Order::kInclusive), row.calls.value_or(0));
   };
+  for (std::uint32_t index = 0; index < rows.size(); ++index) rows[index].index = index;
   std::erase_if(rows, [&](const CostRow& row) { return rank(row) == std::tuple(0U, 0U, 0U); });
-  std::stable_sort(rows.begin(), rows.end(), [&](const CostRow& left, const CostRow& right) {
-    return rank(left) > rank(right);
-  });
+  const auto comes_first = [&](const CostRow& left, const CostRow& right) {
+    return std::pair(rank(left), right.index) > std::pair(rank(right), left.index);
+  };
+  const auto shown_end = rows.begin() + std::ptrdiff_t(std::min(limits.most_rows, rows.size()));
+  std::nth_element(rows.begin(), shown_end, rows.end(), comes_first);
+  std::sort(rows.begin(), shown_end, comes_first);
   Selection selection;
   if (!rows.empty() && rows.front().self) selection.self_left_out = 0;
   while (!rows.empty() &&
@@ -68,27 +96,15 @@ Selection select_tree(const Profile& profile, EventId event, const std::vector<F
   Grouping children(tree.parent, tree.parent.size());
   const std::vector<bool> chosen = choose_nodes(inclusive, children, limits);
 
-  std::vector<std::pair<ContextId, std::uint32_t>> pending;  // Nodes with their depths.
-  const auto push_children = [&](ContextId parent, std::uint32_t depth) {
-    const std::span<ContextId> siblings = children[parent];
-    std::sort(siblings.begin(), siblings.end(), [&](ContextId left, ContextId right) {
-      return std::tie(inclusive[left], right) < std::tie(inclusive[right], left);
-    });
-    for (const ContextId child : siblings) {
-      if (chosen[child]) pending.emplace_back(child, depth);
-    }
-  };
+  const bool has_counts = has_call_counts(profile);
   Selection selection{.rows = {}, .self_left_out = 0};
-  for (push_children(kNoId, 0); !pending.empty();) {
-    const auto [node, depth] = pending.back();
-    pending.pop_back();
+  for (const auto& [node, depth] : costliest_first(children, inclusive, chosen)) {
     selection.rows.push_back({.function = tree.group[node],
                               .object = profile.functions[tree.group[node]].object,
                               .depth = depth,
                               .self = tree.self[node],
-                              .inclusive = inclusive[node],
-                              .calls = tree.calls[node]});
-    push_children(node, depth + 1);
+                              .inclusive = inclusive[node]});
+    if (has_counts) selection.rows.back().calls = tree.calls[node];
   }
   selection.rows_left_out = chosen.size() - selection.rows.size();
   for (std::size_t node = 0; node < chosen.size(); ++node) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/cost_row.h"
+#include "analysis/grouping.h"
 
 namespace callscope {
 
@@ -21,6 +22,19 @@ struct Selection {
 };
 
 enum class Order { kSelf, kInclusive };
+
+// The self cost stands in for an inclusive one that a row lacks.
+inline std::uint64_t cost_in(const CostRow& row, Order order) {
+  const std::uint64_t self = row.self.value_or(0);
+  return order == Order::kSelf ? self : row.inclusive.value_or(self);
+}
+
+// The smallest cost that is at least `percent` of `total`.
+std::uint64_t least_cost_for(double percent, std::uint64_t total);
+
+// The chosen nodes of a tree with their depths: depth first, and the costliest child first.
+std::vector<std::pair<std::uint32_t, std::uint32_t>> costliest_first(
+    Grouping& children, const std::vector<std::uint64_t>& costs, const std::vector<bool>& chosen);
 
 // The costliest rows first, and equal ones in their given order. Rows whose figures are all zero
 // never ran: they are dropped, and do not count as left out.

@@ -44,18 +44,25 @@ void add_jumps(const JumpEdges& jumps, RowOfPair& rows, JumpEdges& sums) {
 
 }  // namespace
 
+CostColumns sum_self_costs(const Profile& profile) {
+  CostColumns sums(profile.events.size(), std::vector<std::uint64_t>(profile.locations.size()));
+  for (const Thread& thread : profile.threads) {
+    for (std::size_t event = 0; event < profile.events.size(); ++event) {
+      for (std::size_t row = 0; row < thread.self.location.size(); ++row) {
+        sums[event][thread.self.location[row]] += thread.self.costs[event][row];
+      }
+    }
+  }
+  return sums;
+}
+
 SummedThreads sum_threads(const Profile& profile) {
   SummedThreads sums;
-  sums.self.assign(profile.events.size(), std::vector<std::uint64_t>(profile.locations.size()));
+  sums.self = sum_self_costs(profile);
   sums.calls.costs.resize(profile.events.size());
   RowOfPair call_rows;
   RowOfPair jump_rows;
   for (const Thread& thread : profile.threads) {
-    for (std::size_t event = 0; event < profile.events.size(); ++event) {
-      for (std::size_t row = 0; row < thread.self.location.size(); ++row) {
-        sums.self[event][thread.self.location[row]] += thread.self.costs[event][row];
-      }
-    }
     add_calls(thread.calls, call_rows, sums.calls);
     add_jumps(thread.jumps, jump_rows, sums.jumps);
   }

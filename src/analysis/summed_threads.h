@@ -11,6 +11,8 @@ struct SummedThreads {
   JumpEdges jumps;
 };
 
+// By event and LocationId.
+CostColumns sum_self_costs(const Profile& profile);
 SummedThreads sum_threads(const Profile& profile);
 
 }  // namespace callscope

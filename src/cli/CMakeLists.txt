@@ -1,4 +1,5 @@
-add_executable(callscope debug_search_options.cc main.cc option_parser.cc option_parser_cli11.cc)
+add_executable(callscope
+  debug_search_options.cc main.cc option_parser.cc option_parser_cli11.cc reader_options.cc)
 # Commands use the same file-local names.
 set_target_properties(callscope PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} UNITY_BUILD OFF)
@@ -17,5 +18,8 @@ endfunction()
 # In the order of `callscope --help`.
 callscope_command(count callscope_count)
 callscope_command(report callscope_formats callscope_report)
-callscope_command(convert callscope_formats)
+callscope_command(annotate callscope_formats callscope_report)
+callscope_command(diff callscope_formats callscope_report)
+callscope_command(merge callscope_formats)
+callscope_command(convert callscope_formats callscope_report)
 callscope_command(symbolize callscope_symbols)

@@ -1,6 +1,6 @@
 // A command is one file, NAME_command.cc, and one line in CMakeLists.txt. The file ends with:
 //
-//   const CommandRegistration kRegistration(
+//   const CommandRegistration kReportCommand(
 //       {.name = "report", .summary = "...", .statuses = kReaderStatuses, .run = run_report});
 #pragma once
 

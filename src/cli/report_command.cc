@@ -1,9 +1,7 @@
-#include <unistd.h>
-
 #include <algorithm>
-#include <charconv>
 
 #include "cli/command.h"
+#include "cli/reader_options.h"
 #include "formats/load_profile.h"
 #include "profile/profile_file.h"
 #include "report/json_report.h"
@@ -13,36 +11,28 @@
 namespace callscope {
 namespace {
 
-constexpr std::uint64_t kUnlimited = RowLimits().most_rows;
-constexpr std::uint64_t kNotGiven = kUnlimited - 1;
-constexpr std::uint64_t kScreenOfRows = 20;
-constexpr std::uint64_t kScreenOfStacks = 40;
-constexpr std::uint64_t kScreenOfFunctions = 3;
-
 struct ReportOptions {
   std::string path = kDefaultProfileName;
+  ProfileView view;
   ReportRequest request;
-  bool json = false;
-  bool full_names = false;
+  TableOptions table;
 };
 
-double parse_percent(std::string_view text) {
-  if (text.ends_with('%')) text.remove_suffix(1);
-  double percent = -1;
-  const char* end = text.data() + text.size();
-  const bool is_number = std::from_chars(text.data(), end, percent).ptr == end;
-  if (is_number && percent >= 0 && percent <= 100) return percent;
-  throw UsageError("a percentage from 0 to 100");
-}
-
-void check_combination(const ReportRequest& request, const std::string& by) {
+void check_report_request(const ReportRequest& request, const std::string& by) {
   const bool lists_calls = request.callers_of || request.callees_of;
   const bool by_source = request.subject == Subject::kLine || request.subject == Subject::kFile;
-  if (request.tree && request.callers_of) {
-    throw UsageError("--tree does not go with --callers. Start it at a function with --callees");
+  if (request.shape == Shape::kBottomUp && request.callees_of) {
+    throw UsageError("a tree goes down from --callees or up from --callers, and not both ways");
+  }
+  if (request.shape == Shape::kCycles && lists_calls) {
+    throw UsageError("--cycles does not go with --callers or --callees");
+  }
+  if (!request.extra_events.empty() && (request.is_tree() || lists_calls)) {
+    throw UsageError("--show goes with a list, not with a tree, --callers or --callees");
   }
   if (request.subject == Subject::kFunction) return;
-  if (request.tree) throw UsageError("--tree does not go with '--by {}'", by);
+  if (request.shape != Shape::kList)
+    throw UsageError("trees and cycles do not go with '--by {}'", by);
   if (lists_calls && request.subject != Subject::kLine) {
     throw UsageError("--callers and --callees go with '--by line', not '--by {}'", by);
   }
@@ -52,84 +42,84 @@ void check_combination(const ReportRequest& request, const std::string& by) {
   }
 }
 
-// People get one screen unless they say otherwise. Programs get everything.
-void choose_limits(std::uint64_t rows, bool wants_all, ReportRequest& request) {
-  if (rows != kNotGiven) {
-    request.most_rows = request.most_functions = rows == 0 ? kUnlimited : rows;
-  } else if (!wants_all) {
-    request.most_rows = request.tree ? kScreenOfStacks : kScreenOfRows;
-    request.most_functions = kScreenOfFunctions;
-  }
-}
-
-ReportOptions parse_options(OptionParser& parser) {
+ReportOptions parse_report_options(OptionParser& parser) {
   // In the order of Subject.
   const std::vector<std::string> subjects{"function", "line",   "file",
                                           "object",   "thread", "process"};
   ReportOptions options;
   ReportRequest& request = options.request;
   std::string by = subjects.front();
-  std::uint64_t rows = kNotGiven;
   bool inclusive = false;
-  bool all = false;
+  bool tree = false;
+  bool bottom_up = false;
+  bool cycles = false;
   const auto take_callers = [&](const std::string& name) { request.callers_of = name; };
   const auto take_callees = [&](const std::string& name) { request.callees_of = name; };
+  const auto take_extra = [&](const std::string& name) { request.extra_events.push_back(name); };
   const auto take_threshold = [&](const std::string& text) {
     request.least_percent = parse_percent(text);
-    all = true;
+    options.table.all = true;
   };
   parser.positional("FILE", options.path, "The profile (callscope.prof), or - for standard input");
   parser.choice("--by", "WHAT", subjects, by, "What to sum costs by");
   parser.flag("--inclusive", inclusive, "Sort by the cost including all that was called");
-  parser.flag("--tree", request.tree, "Show the stacks, from the outermost function down");
-  parser.custom("--callers", "F", take_callers, "Show who called the function F");
-  parser.custom("--callees", "F", take_callees, "Show what F called. With --tree, start at F");
+  parser.flag("--tree", tree, "Show the stacks, from the outermost function down");
+  parser.flag("--bottom-up", bottom_up, "Show the stacks, from the innermost function up");
+  parser.flag("--cycles", cycles, "Show the functions that call themselves or one another");
+  parser.custom("--callers", "F", take_callers, "Show who called F. With --tree, go up from F");
+  parser.custom("--callees", "F", take_callees, "Show what F called. With --tree, go down from F");
+  add_view_options(parser, options.view);
   parser.text("--event", "E", request.event, "The event to show, if not the profile's first");
-  parser.number("-n,--limit", "N", rows, "Show the N costliest rows");
+  parser.custom("--show", "E", take_extra, "Add a column for another event (may be repeated)");
   parser.custom("--threshold", "PERCENT", take_threshold, "Show the rows with at least this share");
-  parser.flag("--all", all, "Show every row");
-  parser.flag("--full-names", options.full_names, "Show names and paths whole");
-  parser.flag("--json", options.json, "Print JSON, with every row unless limited");
+  options.table.add_to(parser, "-n,--limit", "rows");
   parser.quiet_flag();
   parser.footer(
-      "F is a function's name, with or without parameters and scope, or a glob.\n\n"
+      "F is a function's name, with or without parameters and scope, or a glob.\n"
+      "E is an event, a sum such as CEst or 'Ir + 10*Bcm', or a rate such as\n"
+      "D1-miss-rate or D1mr/Dr.\n\n"
       "Examples:\n"
       "  callscope report --inclusive\n"
       "  callscope report --callers malloc --by line\n"
       "  callscope report --tree --callees 'Parser::*' --threshold 1");
   parser.parse();
+  if (cycles && (tree || bottom_up)) throw UsageError("--cycles does not go with a tree");
   request.subject = static_cast<Subject>(std::ranges::find(subjects, by) - subjects.begin());
-  request.order = inclusive ? Order::kInclusive : Order::kSelf;
-  check_combination(request, by);
-  choose_limits(rows, all || options.json, request);
+  request.order = inclusive || cycles ? Order::kInclusive : Order::kSelf;
+  if (cycles) request.shape = Shape::kCycles;
+  if (tree) request.shape = Shape::kTopDown;
+  if (bottom_up || (tree && request.callers_of)) request.shape = Shape::kBottomUp;
+  check_report_request(request, by);
+  request.most_rows = options.table.most_rows(request.is_tree() ? 40 : 20);
+  request.most_functions = options.table.most_rows(3);
   return options;
 }
 
 int run_report(OptionParser& parser) {
-  const ReportOptions options = parse_options(parser);
+  const ReportOptions options = parse_report_options(parser);
+  const Subject subject = options.request.subject;
+  const bool needs_lines = subject == Subject::kLine || subject == Subject::kFile;
   InputFile input(options.path);
-  const Profile profile = load_profile(input);
-  const Report report =
-      blaming(input.name(), [&] { return build_report(profile, options.request); });
+  Profile profile = load_profile(input, needs_lines ? Detail::kLines : Detail::kFunctions);
+  const Report report = blaming(input.name(), [&] {
+    apply_view(options.view, profile);
+    return build_report(profile, options.request);
+  });
   OutputFile output("-");
-  if (options.json) {
+  if (options.table.json) {
     write_json_report(profile, report, output);
   } else {
-    const TextMedium medium{
-        .colour = wants_colour(STDOUT_FILENO),
-        .width = options.full_names ? std::nullopt : terminal_columns(STDOUT_FILENO)};
-    write_text_report(profile, options.request, report,
-                      options.full_names ? NameLength::kFull : NameLength::kShort, medium, output);
+    write_text_report(profile, options.request, report, {options.table.medium(), output});
     output.write(advise_on_symbols(profile, report.event, options.path));
   }
   output.commit();
   return 0;
 }
 
-const CommandRegistration kRegistration({.name = "report",
-                                         .summary = "Show where the cost of a profile lies",
-                                         .statuses = kReaderStatuses,
-                                         .run = run_report});
+const CommandRegistration kReportCommand({.name = "report",
+                                          .summary = "Show where the cost of a profile lies",
+                                          .statuses = kReaderStatuses,
+                                          .run = run_report});
 
 }  // namespace
 }  // namespace callscope

@@ -25,7 +25,7 @@ struct SymbolizeOptions {
   bool explain = false;
 };
 
-SymbolizeOptions parse_options(OptionParser& parser) {
+SymbolizeOptions parse_symbolize_options(OptionParser& parser) {
   SymbolizeOptions options;
   Addr2lineOptions& layout = options.layout;
   parser.text("-e,--exe", "FILE", options.executable, "The program or library (default: a.out)");
@@ -142,7 +142,7 @@ void name_profile_again(const SymbolizeOptions& options) {
 }
 
 int run_symbolize(OptionParser& parser) {
-  const SymbolizeOptions options = parse_options(parser);
+  const SymbolizeOptions options = parse_symbolize_options(parser);
   if (!options.profile.empty()) {
     name_profile_again(options);
     return 0;
@@ -153,7 +153,7 @@ int run_symbolize(OptionParser& parser) {
   return 0;
 }
 
-const CommandRegistration kRegistration(
+const CommandRegistration kSymbolizeCommand(
     {.name = "symbolize",
      .summary = "Turn addresses into functions, files and lines",
      .statuses = kReaderStatuses,

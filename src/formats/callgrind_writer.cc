@@ -1,24 +1,18 @@
 #include "formats/callgrind_writer.h"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 
 #include "analysis/grouping.h"
 #include "analysis/totals.h"
 #include "formats/callgrind_keys.h"
+#include "formats/callgrind_parts.h"
+#include "formats/foreign_events.h"
 #include "support/text.h"
 
 namespace callscope {
 namespace {
 
 using SourceLine = CallgrindKeys::SourceLine;
-
-void append_number(std::string& text, std::uint64_t number, int base = 10) {
-  std::array<char, 20> digits{};
-  const char* end = std::to_chars(digits.begin(), digits.end(), number, base).ptr;
-  text.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
-}
 
 // The format's name compression: "(7) name" the first time, and "(7)" from then on.
 class NameTable {
@@ -132,7 +126,7 @@ class BodyWriter {
   void append_call(const Location& site, std::size_t edge) {
     const CallEdges& calls = sums_.calls;
     // callgrind_annotate would book the cost after `calls=0` as the caller's own.
-    if (calls.count[edge] == 0) return;
+    if (calls.count[edge] == 0 && has_call_counts_) return;
     const SourceLine source = keys_.call_line_of(site);
     enter_file(source.file);
     const Function& callee = profile_.functions[calls.callee[edge]];
@@ -141,7 +135,7 @@ class BodyWriter {
     if (entry.file != file_) files_.append(text_, "cfi", keys_.path_of(entry.file));
     functions_.append(text_, "cfn", keys_.name_of(calls.callee[edge]));
     text_ += "calls=";
-    append_number(text_, calls.count[edge]);
+    append_number(text_, std::max<std::uint64_t>(calls.count[edge], 1));
     append_target({callee.address, entry.line});
     append_costs({site.address, source.line}, calls.costs, edge);
   }
@@ -167,6 +161,7 @@ class BodyWriter {
   }
 
   const Profile& profile_;
+  const bool has_call_counts_ = has_call_counts(profile_);
   const SummedThreads sums_;
   const CallgrindKeys keys_;
   Grouping calls_from_;
@@ -183,34 +178,25 @@ class BodyWriter {
   std::optional<Position> previous_;
 };
 
-std::string totals_of(const Profile& profile) {
-  std::string totals;
-  for (EventId event = 0; event < profile.events.size(); ++event) {
-    totals += ' ';
-    append_number(totals, total_cost(profile, event));
-  }
-  return totals;
-}
-
 // `events:` comes last, because some readers take it for the end of the header.
 std::string header_of(const Profile& profile) {
   std::string header = "# callgrind format\nversion: 1\ncreator: callscope-" CALLSCOPE_VERSION "\n";
   if (!profile.processes.empty()) header += format_text("pid: {}\n", profile.processes.front().pid);
   header += format_text("cmd: {}\npart: 1\n\n", printable(profile.command));
-  for (const std::string& caveat : profile.caveats) {
-    header += format_text("desc: Caveat: {}\n", printable(caveat));
+  header += description_lines(profile);
+  if (!has_call_counts(profile) && has_calls(profile)) {
+    header += format_text("desc: {}\n", kUncountedDescription);
   }
   header += "desc: Trigger: Program termination\n\npositions: instr line\n";
   std::string names;
   for (const Event& event : profile.events) {
-    std::string name = printable(event.name);
-    std::replace(name.begin(), name.end(), ' ', '_');
+    const std::string name = event_word(event);
     if (!event.description.empty()) {
       header += format_text("event: {} : {}\n", name, printable(event.description));
     }
     names += ' ' + name;
   }
-  return header + format_text("events:{}\nsummary:{}\n", names, totals_of(profile));
+  return header + format_text("events:{}\nsummary:{}\n", names, event_totals(profile));
 }
 
 }  // namespace
@@ -229,7 +215,7 @@ void write_callgrind(const Profile& profile, OutputFile& output) {
     });
     output.write(body.function_text(function, locations));
   }
-  output.write(format_text("\ntotals:{}\n", totals_of(profile)));
+  output.write(format_text("\ntotals:{}\n", event_totals(profile)));
 }
 
 }  // namespace callscope

@@ -5,7 +5,10 @@
 
 namespace callscope {
 
-// Reads a profile in whichever format its content shows. Throws Error.
-Profile load_profile(InputFile& input);
+// What the caller will look at. A reader may sum up anything finer, to save time and memory.
+enum class Detail { kFunctions, kLines, kInstructions };
+
+// Reads a profile in whichever format its content shows, gzip-compressed or not. Throws Error.
+Profile load_profile(InputFile& input, Detail detail = Detail::kInstructions);
 
 }  // namespace callscope

@@ -12,7 +12,6 @@ using namespace file_layout;  // NOLINT(google-build-using-namespace)
 using protozero::pbf_reader;
 using protozero::pbf_wire_type;
 
-constexpr std::size_t kMostEvents = 256;
 constexpr std::size_t kBytesPerString = 64;  // Besides its text.
 
 pbf_reader fields_of(std::string_view message) { return {message.data(), message.size()}; }

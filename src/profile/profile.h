@@ -21,6 +21,13 @@ using ProcessId = std::uint32_t;
 
 inline constexpr std::uint32_t kNoId = std::numeric_limits<std::uint32_t>::max();
 
+inline constexpr std::size_t kMostEvents = 256;
+
+// Two ids as one key of a hash table.
+constexpr std::uint64_t pair_key(std::uint32_t first, std::uint32_t second) {
+  return std::uint64_t{first} << 32U | second;
+}
+
 // One column per event of the profile, each with one value per row of its table.
 using CostColumns = std::vector<std::vector<std::uint64_t>>;
 
@@ -77,6 +84,8 @@ struct Location {
   StringId file = 0;          // File and line of the innermost inlined code.
   std::uint32_t line = 0;
   InlineFrameId inline_frame = kNoId;
+
+  bool operator==(const Location&) const = default;
 };
 
 // Self costs by instruction. A location has at most one row.

@@ -6,6 +6,9 @@
 #include <algorithm>
 #include <array>
 
+#include "analysis/flat_costs.h"
+#include "analysis/function_matching.h"
+#include "analysis/selection.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "symbols/demangle.h"
@@ -25,6 +28,10 @@ bool is_without_parameters(const std::string& name, const std::string& query) {
   if (start == 0 || (follows_return_type && name.find('(') >= start)) return true;
   const std::string brief = short_name(name);
   return brief == query || brief == query + "<>";
+}
+
+bool is_clone_of(const std::string& name, const std::string& query) {
+  return name.starts_with(query) && stable_name(name) == query;
 }
 
 bool is_without_scope(const std::string& name, const std::string& query) {
@@ -72,7 +79,7 @@ std::string advice_for(const Profile& profile, const std::vector<CostRow>& rows,
     return is_without_parameters(std::string(profile.strings[frame.name]), query);
   };
   if (std::any_of(profile.inline_frames.begin(), profile.inline_frames.end(), is_the_query)) {
-    return "It was inlined into its callers: see its cost with '--by line'.";
+    return "It was inlined into its callers: see its cost with 'report --inlined'.";
   }
   std::string names;
   std::size_t count = 0;
@@ -89,13 +96,30 @@ std::string advice_for(const Profile& profile, const std::vector<CostRow>& rows,
 
 }  // namespace
 
-std::vector<CostRow> find_functions(const Profile& profile, const std::vector<CostRow>& rows,
-                                    const std::string& query) {
-  for (const Matcher matches :
-       std::array<Matcher, 4>{is_exactly, is_without_parameters, is_without_scope, matches_glob}) {
+std::vector<FunctionId> function_ids(const std::vector<CostRow>& rows) {
+  std::vector<FunctionId> ids;
+  for (const CostRow& row : rows) ids.push_back(row.function);
+  return ids;
+}
+
+std::vector<CostRow> functions_that_ran(const Profile& profile, EventId event) {
+  return select_costliest(costs_by_function(profile, event), Order::kInclusive, {}).rows;
+}
+
+std::vector<CostRow> matching_functions(const Profile& profile, const std::vector<CostRow>& rows,
+                                        const std::string& query) {
+  for (const Matcher matches : std::array<Matcher, 5>{
+           is_exactly, is_without_parameters, is_clone_of, is_without_scope, matches_glob}) {
     std::vector<CostRow> found = matching_rows(profile, rows, query, matches);
     if (!found.empty()) return found;
   }
+  return {};
+}
+
+std::vector<CostRow> find_functions(const Profile& profile, const std::vector<CostRow>& rows,
+                                    const std::string& query) {
+  std::vector<CostRow> found = matching_functions(profile, rows, query);
+  if (!found.empty()) return found;
   throw Error("no function '{}' ran. {}", query, advice_for(profile, rows, query));
 }
 

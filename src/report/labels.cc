@@ -66,10 +66,19 @@ std::vector<std::string> function_labels(const Profile& profile, const std::vect
                                          NameLength length) {
   std::vector<StringId> names;
   for (const CostRow& row : rows) names.push_back(profile.functions[row.function].name);
-  return distinct_labels(profile.strings, names, length,
-                         [](std::string_view name, std::size_t step) {
-                           return step == 0 ? short_name(name) : std::string(name);
-                         });
+  std::vector<std::string> labels = name_labels(profile.strings, names, length);
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const FunctionKind kind = profile.functions[rows[row].function].kind;
+    if (kind == FunctionKind::kInlined) labels[row] += " (inlined)";
+  }
+  return labels;
+}
+
+std::vector<std::string> name_labels(const StringTable& strings, const std::vector<StringId>& names,
+                                     NameLength length) {
+  return distinct_labels(strings, names, length, [](std::string_view name, std::size_t step) {
+    return step == 0 ? short_name(name) : std::string(name);
+  });
 }
 
 std::vector<std::string> path_labels(const Profile& profile, const std::vector<StringId>& paths,

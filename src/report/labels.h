@@ -5,15 +5,16 @@
 #include <vector>
 
 #include "analysis/cost_row.h"
+#include "report/text_table.h"
 
 namespace callscope {
-
-enum class NameLength { kShort, kFull };
 
 // One label for each row. Short labels grow where they would make different things look alike:
 // overloads get their parameters, and paths more of their directories.
 std::vector<std::string> function_labels(const Profile& profile, const std::vector<CostRow>& rows,
                                          NameLength length);
+std::vector<std::string> name_labels(const StringTable& strings, const std::vector<StringId>& names,
+                                     NameLength length);
 std::vector<std::string> path_labels(const Profile& profile, const std::vector<StringId>& paths,
                                      NameLength length);
 

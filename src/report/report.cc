@@ -1,12 +1,16 @@
 #include "report/report.h"
 
-#include <cmath>
+#include <algorithm>
 #include <map>
 
+#include "analysis/bottom_up.h"
+#include "analysis/call_graph.h"
+#include "analysis/estimated_stacks.h"
 #include "analysis/flat_costs.h"
 #include "analysis/neighbours.h"
 #include "analysis/totals.h"
 #include "report/function_lookup.h"
+#include "support/error.h"
 
 namespace callscope {
 namespace {
@@ -29,16 +33,6 @@ std::vector<CostRow> costs_by(Subject subject, const Profile& profile, EventId e
   return costs_by_function(profile, event);
 }
 
-std::vector<CostRow> functions_that_ran(const Profile& profile, EventId event) {
-  return select_costliest(costs_by_function(profile, event), Order::kInclusive, {}).rows;
-}
-
-std::vector<FunctionId> ids_of(const std::vector<CostRow>& rows) {
-  std::vector<FunctionId> ids;
-  for (const CostRow& row : rows) ids.push_back(row.function);
-  return ids;
-}
-
 void add_neighbourhoods(const Profile& profile, const ReportRequest& request, RowLimits limits,
                         Report& report) {
   const std::vector<CostRow> functions = functions_that_ran(profile, report.event);
@@ -47,7 +41,7 @@ void add_neighbourhoods(const Profile& profile, const ReportRequest& request, Ro
   std::map<FunctionId, std::size_t> place_of;
   const auto add = [&](const std::string& query, Direction direction, auto Neighbourhood::*list) {
     const std::vector<CostRow> found = find_functions(profile, functions, query);
-    auto neighbours = find_neighbours(profile, report.event, ids_of(found), direction, sites);
+    auto neighbours = find_neighbours(profile, report.event, function_ids(found), direction, sites);
     for (std::size_t index = 0; index < found.size(); ++index) {
       const auto [place, is_new] = place_of.try_emplace(found[index].function, place_of.size());
       if (index >= request.most_functions && is_new) {
@@ -65,28 +59,77 @@ void add_neighbourhoods(const Profile& profile, const ReportRequest& request, Ro
   if (request.callees_of) add(*request.callees_of, Direction::kCallees, &Neighbourhood::callees);
 }
 
+Selection select_cycles(const Profile& profile, EventId event, RowLimits limits) {
+  const CallGraph graph(profile);
+  std::vector<CostRow> rows = costs_by_function(profile, event);
+  for (std::uint32_t node = 0; node < graph.function.size(); ++node) {
+    if (graph.is_recursive(node)) rows[graph.function[node]].cycle = graph.cycle[node];
+  }
+  for (CostRow& row : rows) {
+    if (row.cycle == kNoId) row = {};
+  }
+  Selection selection = select_costliest(std::move(rows), Order::kInclusive, limits);
+  std::map<std::uint32_t, std::uint32_t> numbers;
+  for (CostRow& row : selection.rows) {
+    row.cycle = numbers.try_emplace(row.cycle, numbers.size() + 1).first->second;
+  }
+  std::ranges::stable_sort(selection.rows, {}, &CostRow::cycle);
+  return selection;
+}
+
+Selection select_stacks(const Profile& profile, const ReportRequest& request, EventId event,
+                        RowLimits limits) {
+  std::vector<FunctionId> starts;
+  if (const auto& query = request.callers_of ? request.callers_of : request.callees_of) {
+    starts = function_ids(find_functions(profile, functions_that_ran(profile, event), *query));
+  }
+  return request.shape == Shape::kTopDown ? select_tree(profile, event, starts, limits)
+                                          : select_bottom_up(profile, event, starts, limits);
+}
+
+void add_extra_columns(Profile& profile, const ReportRequest& request, bool is_rate,
+                       Report& report) {
+  const ListOfEvent list_of = [&](EventId event) {
+    return costs_by(request.subject, profile, event);
+  };
+  std::vector<std::string> names = request.extra_events;
+  if (is_rate) names.insert(names.begin(), request.event);
+  for (const std::string& name : names) {
+    report.extra_columns.push_back(event_column(name, resolve_event_or_rate(profile, name),
+                                                report.list.rows, request.order, list_of));
+  }
+  const std::optional<TimingEvents> timing = find_timing_events(profile);
+  if (!timing || !names.empty()) return;
+  report.extra_columns = timing_columns(profile, *timing, report.list.rows, request.order, list_of);
+}
+
 }  // namespace
 
-Report build_report(const Profile& profile, const ReportRequest& request) {
+Report build_report(Profile& profile, const ReportRequest& request) {
+  const EventChoice choice = resolve_event_or_rate(profile, request.event);
+  const bool lists_calls = request.callers_of || request.callees_of;
+  if (choice.per && (request.is_tree() || lists_calls)) {
+    throw Error("a rate goes with a list, not with a tree, --callers or --callees.");
+  }
+  const bool needs_calls = request.is_tree() || lists_calls || request.order == Order::kInclusive;
+  if (needs_calls) require_calls(profile);
+  if (request.is_tree() || (needs_calls && request.subject == Subject::kObject)) {
+    estimate_missing_stacks(profile);
+  }
   Report report;
-  report.event = find_event(profile, request.event);
+  report.event = choice.event;
   report.total = total_cost(profile, report.event);
-  const long double least_cost = static_cast<long double>(report.total) * request.least_percent;
-  const RowLimits limits{.most_rows = request.most_rows,
-                         .least_cost = static_cast<std::uint64_t>(std::ceil(least_cost / 100))};
-  if (request.tree) {
-    std::vector<CostRow> roots;
-    if (request.callees_of) {
-      roots =
-          find_functions(profile, functions_that_ran(profile, report.event), *request.callees_of);
-    }
-    report.list = select_tree(profile, report.event, ids_of(roots), limits);
-  } else if (request.callers_of || request.callees_of) {
+  const RowLimits limits{request.most_rows, least_cost_for(request.least_percent, report.total)};
+  if (request.is_tree()) {
+    report.list = select_stacks(profile, request, report.event, limits);
+  } else if (lists_calls) {
     add_neighbourhoods(profile, request, limits, report);
   } else {
-    if (request.order == Order::kInclusive) require_stacks(profile);
-    report.list =
-        select_costliest(costs_by(request.subject, profile, report.event), request.order, limits);
+    report.list = request.shape == Shape::kCycles
+                      ? select_cycles(profile, report.event, limits)
+                      : select_costliest(costs_by(request.subject, profile, report.event),
+                                         request.order, limits);
+    add_extra_columns(profile, request, choice.per.has_value(), report);
   }
   return report;
 }

@@ -1,7 +1,6 @@
 #include "report/report_columns.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "support/text.h"
 
@@ -75,15 +74,14 @@ void add_process_columns(const Profile& profile, const Rows& rows, NameLength le
   });
 }
 
-}  // namespace
-
-std::string percent_of(std::uint64_t part, std::uint64_t total) {
-  if (part == 0 || total == 0) return "0.0%";
-  auto tenths = std::llround(static_cast<long double>(part) / total * 1000);
-  if (tenths == 0) return "<0.1%";
-  if (part < total) tenths = std::min(tenths, 999LL);
-  return format_text("{}.{}%", tenths / 10, tenths % 10);
+std::string extra_value_text(ExtraColumn::Kind kind, long double value) {
+  const auto number = static_cast<double>(value);
+  if (kind == ExtraColumn::Kind::kCount) return with_commas(static_cast<std::uint64_t>(value));
+  if (kind == ExtraColumn::Kind::kRate) return format_text("{:.2f}%", 100 * number);
+  return kind == ExtraColumn::Kind::kNanoseconds ? duration_text(number) : three_digits(number);
 }
+
+}  // namespace
 
 std::vector<TextColumn> figure_columns(const Rows& rows, std::uint64_t total,
                                        bool inclusive_first) {
@@ -109,15 +107,36 @@ std::vector<TextColumn> figure_columns(const Rows& rows, std::uint64_t total,
   return columns;
 }
 
+TextColumn extra_text_column(const ExtraColumn& extra) {
+  TextColumn column{.heading = printable(extra.heading), .kind = Kind::kNumber, .cells = {}};
+  for (const std::optional<long double>& value : extra.values) {
+    std::string cell = value ? extra_value_text(extra.kind, *value) : "-";
+    if (!extra.has_few_samples.empty()) {
+      cell += value && extra.has_few_samples[column.cells.size()] ? '?' : ' ';
+    }
+    column.cells.push_back(std::move(cell));
+  }
+  if (!extra.has_few_samples.empty()) column.heading += ' ';
+  return column;
+}
+
 std::vector<TextColumn> name_columns(const Profile& profile, const Rows& rows, NameLength length,
                                      const std::string& function_heading) {
   std::vector<TextColumn> columns;
   const CostRow& first = rows.front();
+  if (first.cycle != kNoId) {
+    columns.push_back(column_of(rows, "Cycle", Kind::kNumber,
+                                [](const CostRow& row) { return std::to_string(row.cycle); }));
+  }
   if (first.file != kNoId) columns.push_back(source_column(profile, rows, length));
   if (first.function != kNoId) {
     columns.push_back(function_column(profile, rows, length, function_heading));
   }
-  if (first.object != kNoId) columns.push_back(object_column(profile, rows, length));
+  const auto has_path = [](const Object& object) { return object.path != 0; };
+  const bool shows_objects =
+      first.function == kNoId || std::ranges::any_of(profile.objects, has_path);
+  if (first.object != kNoId && shows_objects)
+    columns.push_back(object_column(profile, rows, length));
   if (first.process != kNoId) add_process_columns(profile, rows, length, columns);
   return columns;
 }

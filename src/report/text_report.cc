@@ -21,141 +21,102 @@ Noun more_of(const ReportRequest& request) {
                                             {"more object", "more objects"},
                                             {"more thread", "more threads"},
                                             {"more process", "more processes"}}};
-  if (request.tree) return {"more stack", "more stacks"};
+  if (request.shape == Shape::kTopDown) return {"more stack", "more stacks"};
+  if (request.shape == Shape::kBottomUp) return {"more branch", "more branches"};
   return kBySubject.at(static_cast<std::size_t>(request.subject));
 }
 
 class TextReport {
  public:
-  TextReport(const Profile& profile, const Report& report, NameLength length,
-             const TextMedium& medium, OutputFile& output)
-      : profile_(profile), report_(report), length_(length), medium_(medium), output_(output) {}
+  TextReport(const Profile& profile, const Report& report, const TextPage& page)
+      : profile_(profile), report_(report), page_(page) {}
 
-  void write_summary() {
-    const Event& event = profile_.events[report_.event];
-    write_line(fitted("Command: " + printable(profile_.command)));
-    std::string total = format_text("Total:   {} {}", with_commas(report_.total), event.name);
-    if (!event.description.empty()) total += format_text(" ({})", event.description);
-    if (event.accuracy != Accuracy::kExact) total += format_text(", {}", name_of(event.accuracy));
-    if (profile_.threads.size() > 1) {
-      total += format_text(" in {} threads of {}", with_commas(profile_.threads.size()),
-                           counted(profile_.processes.size(), "process", "processes"));
+  void write_main_list(const ReportRequest& request) const {
+    const Selection& list = report_.list;
+    page_.write_line();
+    if (request.is_tree() && !list.rows.empty()) {
+      page_.write_aside(request.shape == Shape::kTopDown
+                            ? "↳ is called by the row just above. ├ and └ share a caller."
+                            : "↳ calls the row just above. ├ and └ call the same function.");
     }
-    write_line(printable(total));
-    write_other_events();
-    for (const std::string& caveat : profile_.caveats) {
-      write_line(styled("Caveat:", Style::kYellow, medium_.colour) + "  " + printable(caveat));
+    if (request.shape == Shape::kCycles && list.rows.empty() && list.rows_left_out == 0) {
+      page_.write_line("No function is recursive.");
+    }
+    write_list(list, "Function", more_of(request),
+               request.is_tree() || request.order == Order::kInclusive);
+    const auto has_mark = [](const ExtraColumn& column) {
+      return std::ranges::count(column.has_few_samples, true) != 0;
+    };
+    if (std::ranges::any_of(report_.extra_columns, has_mark)) {
+      page_.write_aside(
+          format_text("? marks a figure that rests on fewer than {} samples.", kEnoughSamples));
     }
   }
 
-  void write_list(const Selection& list, const std::string& function_heading, Noun more,
-                  bool inclusive_first) {
-    const bool is_tree = !list.rows.empty() && list.rows.front().depth != kNoId;
-    write_line("");
-    if (!list.rows.empty()) {
-      if (is_tree) write_aside("↳ is called by the row just above. ├ and └ share a caller.");
-      std::vector<TextColumn> columns = figure_columns(list.rows, report_.total, inclusive_first);
-      for (TextColumn& column : name_columns(profile_, list.rows, length_, function_heading)) {
-        columns.push_back(std::move(column));
-      }
-      write_table(std::move(columns), medium_, output_);
-    }
-    if (list.rows_left_out == 0) return;
-    std::string rest = counted(list.rows_left_out, more.one, more.many);
-    // The cost of the stacks left out is in the inclusive costs of those shown.
-    if (list.self_left_out && !is_tree) {
-      rest += format_text(" with {} self ({})", with_commas(*list.self_left_out),
-                          percent_of(*list.self_left_out, report_.total));
-    }
-    write_left_out(rest);
-  }
-
-  void write_neighbourhood(const Neighbourhood& neighbourhood) {
-    write_line("");
-    write_function(neighbourhood.function);
+  void write_neighbourhood(const Neighbourhood& neighbourhood) const {
+    page_.write_line();
+    write_function(profile_, neighbourhood.function, report_.total, page_);
     write_neighbours(neighbourhood.callers, "Caller", {"more caller", "more callers"},
                      "No function calls it.");
     write_neighbours(neighbourhood.callees, "Callee", {"more callee", "more callees"},
                      "It calls no function.");
   }
 
-  void write_left_out(const std::string& what) {
-    write_aside(format_text("... and {}. See more with -n N or --all.", what));
-  }
-
-  void write_line(const std::string& text) { output_.write(text + '\n'); }
-
  private:
-  void write_aside(const std::string& text) {
-    write_line(styled(text, Style::kDim, medium_.colour));
-  }
-
-  [[nodiscard]] std::string fitted(const std::string& text) const {
-    constexpr std::size_t kLongestLine = 200;
-    if (length_ == NameLength::kFull) return text;
-    return elide_middle(text, medium_.width.value_or(kLongestLine));
-  }
-
-  [[nodiscard]] std::string cost_text(std::uint64_t cost) const {
-    return format_text("{} ({})", with_commas(cost), percent_of(cost, report_.total));
-  }
-
-  void write_other_events() {
-    std::string names;
-    for (EventId event = 0; event < profile_.events.size(); ++event) {
-      if (event != report_.event) names += ' ' + printable(profile_.events[event].name);
+  void write_list(const Selection& list, const std::string& function_heading, Noun more,
+                  bool inclusive_first) const {
+    if (!list.rows.empty()) {
+      std::vector<TextColumn> columns = figure_columns(list.rows, report_.total, inclusive_first);
+      for (const ExtraColumn& extra : report_.extra_columns) {
+        columns.push_back(extra_text_column(extra));
+      }
+      for (TextColumn& column :
+           name_columns(profile_, list.rows, page_.medium.names, function_heading)) {
+        columns.push_back(std::move(column));
+      }
+      write_table(std::move(columns), page_.medium, page_.output);
     }
-    if (!names.empty()) write_line(format_text("Also:   {} (choose with --event)", names));
-  }
-
-  void write_function(const CostRow& row) {
-    const Function& function = profile_.functions[row.function];
-    write_line(
-        styled(fitted(printable(profile_.strings[function.name])), Style::kBold, medium_.colour));
-    std::string place(profile_.strings[profile_.objects[function.object].path]);
-    if (function.file != 0) {
-      place = format_text("{}:{} in {}", profile_.strings[function.file], function.line, place);
+    if (list.rows_left_out == 0) return;
+    std::string rest = counted(list.rows_left_out, more.one, more.many);
+    // The cost of the stacks left out is in the inclusive costs of those shown.
+    const bool is_tree = !list.rows.empty() && list.rows.front().depth != kNoId;
+    if (list.self_left_out && !is_tree) {
+      rest += format_text(" with {} self ({})", with_commas(*list.self_left_out),
+                          percent_of(*list.self_left_out, report_.total));
     }
-    write_line(fitted("  " + printable(place)));
-    write_line(format_text("  {}, self {}{}", counted(*row.calls, "call", "calls"),
-                           cost_text(*row.self),
-                           row.inclusive ? ", inclusive " + cost_text(*row.inclusive) : ""));
+    page_.write_left_out(rest);
   }
 
   void write_neighbours(const std::optional<Selection>& list, const std::string& heading, Noun more,
-                        const std::string& if_none) {
+                        const std::string& if_none) const {
     if (!list) return;
+    page_.write_line();
     write_list(*list, heading, more, true);
-    if (list->rows.empty() && list->rows_left_out == 0) write_line(if_none);
+    if (list->rows.empty() && list->rows_left_out == 0) page_.write_line(if_none);
     const auto is_free = [](const CostRow& row) { return row.inclusive == 0; };
     if (report_.event == 0 && std::any_of(list->rows.begin(), list->rows.end(), is_free)) {
-      write_aside("A recursive call shows no cost, because the outer call holds it.");
+      page_.write_aside("A recursive call shows no cost, because the outer call holds it.");
     }
   }
 
   const Profile& profile_;
   const Report& report_;
-  NameLength length_;
-  const TextMedium& medium_;
-  OutputFile& output_;
+  const TextPage& page_;
 };
 
 }  // namespace
 
 void write_text_report(const Profile& profile, const ReportRequest& request, const Report& report,
-                       NameLength length, const TextMedium& medium, OutputFile& output) {
-  TextReport text(profile, report, length, medium, output);
-  text.write_summary();
-  if (report.neighbourhoods.empty()) {
-    text.write_list(report.list, "Function", more_of(request),
-                    request.tree || request.order == Order::kInclusive);
-  }
+                       const TextPage& page) {
+  write_summary(profile, report.event, page);
+  const TextReport text(profile, report, page);
+  if (report.neighbourhoods.empty()) text.write_main_list(request);
   for (const Neighbourhood& neighbourhood : report.neighbourhoods) {
     text.write_neighbourhood(neighbourhood);
   }
   if (report.neighbourhoods_left_out > 0) {
-    text.write_line("");
-    text.write_left_out(counted(report.neighbourhoods_left_out, "more function that matches",
+    page.write_line();
+    page.write_left_out(counted(report.neighbourhoods_left_out, "more function that matches",
                                 "more functions that match"));
   }
 }

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "report/labels.h"
 #include "report/report.h"
-#include "report/text_table.h"
+#include "report/text_page.h"
 
 namespace callscope {
 
 void write_text_report(const Profile& profile, const ReportRequest& request, const Report& report,
-                       NameLength length, const TextMedium& medium, OutputFile& output);
+                       const TextPage& page);
 
 }  // namespace callscope

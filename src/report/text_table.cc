@@ -70,6 +70,56 @@ std::vector<std::size_t> column_widths(const std::vector<TextColumn>& columns,
 
 }  // namespace
 
+TextRows::TextRows(const std::vector<std::string>& number_headings,
+                   const std::vector<std::string>& text_headings) {
+  for (const std::string& heading : number_headings) {
+    columns.push_back({.heading = heading, .kind = TextColumn::Kind::kNumber, .cells = {}});
+  }
+  for (const std::string& heading : text_headings)
+    columns.push_back({.heading = heading, .cells = {}});
+}
+
+void TextRows::add(std::vector<std::string> cells) {
+  for (std::size_t index = 0; index < columns.size(); ++index) {
+    columns[index].cells.push_back(std::move(cells.at(index)));
+  }
+}
+
+void TextRows::drop_blank_columns() {
+  std::erase_if(columns, [](const TextColumn& column) {
+    return std::ranges::all_of(column.cells, [](const std::string& cell) { return cell.empty(); });
+  });
+}
+
+std::string markdown_code(const std::string& text) {
+  std::string fence = "`";
+  while (text.find(fence) != std::string::npos) fence += fence;
+  const char* padding = fence.size() > 1 || text.empty() ? " " : "";
+  return fence + padding + text + padding + fence;
+}
+
+void write_markdown_table(const std::vector<TextColumn>& columns, OutputFile& output) {
+  const auto write_row = [&](auto cell_of) {
+    std::string line = "|";
+    for (const TextColumn& column : columns) {
+      line += ' ';
+      // A bar ends a cell even inside a code span.
+      for (const char character : std::string(cell_of(column))) {
+        line.append(character == '|' ? "\\" : "").push_back(character);
+      }
+      line += " |";
+    }
+    output.write(line + '\n');
+  };
+  write_row([](const TextColumn& column) { return column.heading; });
+  write_row([](const TextColumn& column) {
+    return column.kind == TextColumn::Kind::kNumber ? "--:" : "---";
+  });
+  for (std::size_t row = 0; row < columns.front().cells.size(); ++row) {
+    write_row([row](const TextColumn& column) { return column.cells[row]; });
+  }
+}
+
 void write_table(std::vector<TextColumn> columns, const TextMedium& medium, OutputFile& output) {
   if (medium.width) drop_optional_columns(columns, *medium.width);
   const std::vector<std::size_t> widths = column_widths(columns, medium.width);

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <cmath>
+#include <cstring>
 
 #include "support/error.h"
 
@@ -74,10 +77,55 @@ std::string elide_middle(std::string_view text, std::size_t width) {
                      text.substr(offset_of_character(text, count - tail)));
 }
 
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t kLongest = 60;
+  return format_text("'{}{}'", printable(text.substr(0, kLongest)),
+                     text.size() > kLongest ? "..." : "");
+}
+
+std::size_t common_prefix_length(std::string_view left, std::string_view right) {
+  constexpr std::size_t kStep = 16;
+  const std::size_t most = std::min(left.size(), right.size());
+  std::size_t length = 0;
+  while (length + kStep <= most && std::memcmp(&left[length], &right[length], kStep) == 0) {
+    length += kStep;
+  }
+  while (length < most && left[length] == right[length]) ++length;
+  return length;
+}
+
+void append_number(std::string& text, std::uint64_t number, int base) {
+  std::array<char, 20> digits{};
+  const char* end = std::to_chars(digits.begin(), digits.end(), number, base).ptr;
+  text.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
+}
+
 std::string with_commas(std::uint64_t number) {
   std::string digits = std::to_string(number);
   for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
   return digits;
+}
+
+std::string percent_of(std::uint64_t part, std::uint64_t total) {
+  if (part == 0 || total == 0) return "0.0%";
+  auto tenths = std::llround(static_cast<long double>(part) / total * 1000);
+  if (tenths == 0) return "<0.1%";
+  if (part < total) tenths = std::min(tenths, 999LL);
+  return format_text("{}.{}%", tenths / 10, tenths % 10);
+}
+
+std::string duration_text(double nanoseconds) {
+  constexpr std::array<const char*, 4> kUnits{"ns", "us", "ms", "s"};
+  std::size_t unit = 0;
+  for (; unit + 1 < kUnits.size() && nanoseconds >= 999.5; ++unit) nanoseconds /= 1000;
+  return format_text("{} {}", three_digits(nanoseconds), kUnits[unit]);
+}
+
+std::string three_digits(double number) {
+  if (number >= 999.5 && number < 1e19)
+    return with_commas(static_cast<std::uint64_t>(number + 0.5));
+  const int decimals = number >= 99.95 || number == 0 ? 0 : (number >= 9.995 ? 1 : 2);
+  return format_text("{:.{}f}", number, decimals);
 }
 
 std::string counted(std::uint64_t number, std::string_view singular, std::string_view plural) {

@@ -37,7 +37,7 @@ def fold(callscope, output, **options):
     (["report", "--by", "x"], "takes function, line, file, object, thread or process, not 'x'"),
     (["report", "-n", "2x"], "--limit takes a whole number, not '2x'"),
     (["report", "--threshold", "nan"], "a percentage from 0 to 100"),
-    (["report", "--tree", "--callers", "main"], "--tree does not go with --callers"),
+    (["report", "--bottom-up", "--callees", "main"], "and not both ways"),
     (["report", "--by", "line", "--inclusive"], "a line has no inclusive cost"),
     (["convert"], "name a format with --to"),
 ])
@@ -53,7 +53,7 @@ def test_help_and_version(callscope):
 
 @pytest.mark.parametrize("content, message", [
     (b"", "'bad' is empty"),
-    (b"hello\n", "'bad' is not a callscope profile"),
+    (b"hello\n", "'bad' is not a profile"),
     (b"\x7fELF\2\1", "'bad' is an ELF binary"),
     (header(), "'bad' is cut short"),
     (header(2) + b"anything", "'bad' has format version 2, and this callscope reads version 1"),
@@ -76,7 +76,7 @@ def test_limits(callscope, tmp_path, message, copies, cause):
 @pytest.mark.parametrize("path, message", [
     ("missing", "cannot read 'missing': No such file"),
     (".", "cannot read '.': Is a directory"),
-    ("/dev/zero", "'/dev/zero' is not a callscope profile"),
+    ("/dev/zero", "'/dev/zero' is not a profile"),
     ("-", "standard input is empty"),
 ])
 def test_unreadable_path(callscope, path, message):

@@ -215,9 +215,9 @@ def test_any_bytes_stay_text(report, data):
 
 def test_profile_without_stacks_or_costs(callscope, tmp_path, report):
     assert report(profile=MadeProfile()) == report("--tree", profile=MadeProfile()) == []
-    assert report(profile=MadeProfile().add_thread([("a;b", 5)], has_stacks=False))[0].split() == [
-        "Self", "Self%", "Calls", "Function", "Object"]
-    assert "it holds no stacks" in callscope.run("report", "--tree").stderr
+    assert report(profile=MadeProfile().add_thread([("a", 5)], has_stacks=False))[0].split() == [
+        "Self", "Self%", "Function", "Object"]
+    assert "it holds no calls" in callscope.run("report", "--tree").stderr
 
 
 def on_terminal(callscope, columns, env):

@@ -14,17 +14,17 @@
 namespace callscope {
 namespace {
 
-void run_report(const Profile& profile, const ReportRequest& request, OutputFile& output) {
+void run_report(Profile& profile, const ReportRequest& request, OutputFile& output) {
   try {
     const Report report = build_report(profile, request);
-    write_text_report(profile, request, report, NameLength::kShort, {true, 80}, output);
+    write_text_report(profile, request, report, {{true, 80}, output});
     write_json_report(profile, report, output);
   } catch (const Error& no_stacks_or_functions) {
     output.write(no_stacks_or_functions.what());
   }
 }
 
-void run_everything(const Profile& profile) {
+void run_everything(Profile& profile) {
   OutputFile output("/dev/null");
   write_callgrind(profile, output);
   if (has_stacks(profile)) write_folded(profile, output);
@@ -34,9 +34,9 @@ void run_everything(const Profile& profile) {
     request.subject = subject;
     run_report(profile, request, output);
   }
-  request.tree = true;
+  request.shape = Shape::kTopDown;
   run_report(profile, request, output);
-  request.tree = false;
+  request.shape = Shape::kList;
   request.callers_of = request.callees_of = "*";
   run_report(profile, request, output);
 }

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "analysis/selection.h"
+
+namespace callscope {
+
+// The tree that starts at the innermost frames and branches into their callers. A row's cost is
+// the self cost of its tree's first function along that chain of callers. With `leaves`, the trees
+// start at the outermost calls of those functions, and the costs are inclusive.
+Selection select_bottom_up(const Profile& profile, EventId event,
+                           const std::vector<FunctionId>& leaves, RowLimits limits);
+
+}  // namespace callscope

@@ -1,0 +1,138 @@
+#include "profile/assembler.h"
+
+#include <algorithm>
+
+#include "support/error.h"
+
+namespace callscope {
+
+void refuse_large_sum() { throw Error("a total does not fit in 64 bits. Check the numbers."); }
+
+void ProfileAssembler::refuse_growth() {
+  throw Error("it needs far more memory than a real profile of its size. Keep fewer events.");
+}
+
+std::size_t ProfileAssembler::event(const Event& event) {
+  std::vector<Event>& events = profile_.events;
+  const auto found = std::ranges::find(events, event.name, &Event::name);
+  if (found != events.end()) return static_cast<std::size_t>(found - events.begin());
+  if (events.size() == kMostEvents) {
+    throw Error("it is past the limit of {} events. Keep fewer.", kMostEvents);
+  }
+  events.push_back(event);
+  for (Thread& thread : profile_.threads) add_cost_columns(thread);
+  return events.size() - 1;
+}
+
+void ProfileAssembler::add_cost_columns(Thread& thread) const {
+  const auto add = [&](CostColumns& costs, std::size_t rows) {
+    costs.resize(profile_.events.size(), std::vector<std::uint64_t>(rows));
+  };
+  add(thread.self.costs, thread.self.location.size());
+  add(thread.contexts.costs, thread.contexts.parent.size());
+  add(thread.calls.costs, thread.calls.site.size());
+}
+
+ObjectId ProfileAssembler::object(const Object& object) {
+  const auto [entry, is_new] =
+      objects_.try_emplace({object.path, object.build_id}, objects_.size());
+  if (is_new) profile_.objects.push_back(object);
+  return entry->second;
+}
+
+LocationId ProfileAssembler::location(const Location& location) {
+  const auto [entry, is_new] =
+      locations_.try_emplace({location.address, pair_key(location.function, location.inline_frame),
+                              pair_key(location.file, location.line)},
+                             locations_.size());
+  if (is_new) profile_.locations.push_back(location);
+  return entry->second;
+}
+
+Thread& ProfileAssembler::select_thread(const Process& process, std::uint32_t tid, StringId name,
+                                        bool has_stacks) {
+  const auto [known_process, is_new_process] =
+      processes_.try_emplace({process.pid, process.command}, processes_.size());
+  if (is_new_process) profile_.processes.push_back(process);
+  const auto [known, is_new] =
+      threads_.try_emplace({known_process->second, tid, has_stacks}, threads_.size());
+  thread_ = known->second;
+  if (is_new) {
+    Thread& thread = profile_.threads.emplace_back();
+    thread.process = known_process->second;
+    thread.tid = tid;
+    thread.name = name;
+    add_cost_columns(thread);
+    rows_of_thread_.emplace_back();
+    constexpr std::uint64_t kRowsLikeAThread = 16;
+    rows_ += kRowsLikeAThread;
+  }
+  return thread();
+}
+
+std::pair<std::uint32_t, bool> ProfileAssembler::find_row(RowOfPair& rows, std::uint32_t first,
+                                                          std::uint32_t second,
+                                                          std::size_t row_count,
+                                                          CostColumns& costs) {
+  const auto [entry, is_new] = rows.try_emplace(pair_key(first, second), row_count);
+  if (is_new) {
+    if (++rows_ >= kNoId) throw Error("it is past the limit of 2^32 rows. Record less.");
+    for (std::vector<std::uint64_t>& column : costs) column.push_back(0);
+  }
+  return {entry->second, is_new};
+}
+
+std::uint32_t ProfileAssembler::self_row(LocationId location) {
+  LocationCosts& self = thread().self;
+  const auto [row, is_new] =
+      find_row(rows_of_thread_[thread_].self, 0, location, self.location.size(), self.costs);
+  if (is_new) self.location.push_back(location);
+  return row;
+}
+
+std::uint32_t ProfileAssembler::call_row(LocationId site, FunctionId callee) {
+  CallEdges& calls = thread().calls;
+  const auto [row, is_new] =
+      find_row(rows_of_thread_[thread_].calls, site, callee, calls.site.size(), calls.costs);
+  if (is_new) {
+    calls.site.push_back(site);
+    calls.callee.push_back(callee);
+    calls.count.push_back(0);
+  }
+  return row;
+}
+
+std::uint32_t ProfileAssembler::jump_row(LocationId source, LocationId target) {
+  JumpEdges& jumps = thread().jumps;
+  CostColumns no_costs;
+  const auto [row, is_new] =
+      find_row(rows_of_thread_[thread_].jumps, source, target, jumps.source.size(), no_costs);
+  if (is_new) {
+    jumps.source.push_back(source);
+    jumps.target.push_back(target);
+    jumps.taken.push_back(0);
+    jumps.not_taken.push_back(0);
+    jumps.conditional.push_back(0);
+  }
+  return row;
+}
+
+ContextId ProfileAssembler::context(ContextId parent, FunctionId function, FrameMethod method) {
+  ThreadRows& rows = rows_of_thread_[thread_];
+  ContextTree& tree = thread().contexts;
+  const auto [row, is_new] =
+      find_row(is_guess(method) ? rows.guessed_contexts[method] : rows.contexts, parent, function,
+               tree.parent.size(), tree.costs);
+  if (is_new) {
+    tree.parent.push_back(parent);
+    tree.function.push_back(function);
+    tree.calls.push_back(0);
+  }
+  if (is_new && is_guess(method)) {
+    thread().guesses.context.push_back(row);
+    thread().guesses.method.push_back(method);
+  }
+  return row;
+}
+
+}  // namespace callscope

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "profile/profile.h"
+
+namespace callscope {
+
+// Which part of a profile to look at. Functions are named as for find_functions().
+struct ProfileView {
+  std::vector<std::string> focus;
+  std::vector<std::string> ignore;
+  bool separates_inlined = false;
+
+  [[nodiscard]] bool filters() const { return !focus.empty() || !ignore.empty(); }
+};
+
+// Changes the profile, and adds a caveat that says how. Throws Error if a focus matches nothing.
+void apply_view(const ProfileView& view, Profile& profile);
+
+}  // namespace callscope
