@@ -1,0 +1,57 @@
+#include "inspect/jit_files.h"
+
+#include <fcntl.h>
+
+#include "inspect/proc_files.h"
+#include "support/error.h"
+#include "symbols/jit_names.h"
+
+namespace callscope {
+namespace {
+
+// On CLOCK_MONOTONIC, which unlike the kernel's start times stands still during a suspend.
+std::uint64_t start_time_of(pid_t pid) {
+  constexpr int kFieldsBeforeStart = 19;
+  constexpr std::int64_t kSecond = 1'000'000'000;
+  const std::string stat = read_proc_file(pid, "stat");
+  std::size_t at = stat.rfind(") ");
+  for (int field = 0; field <= kFieldsBeforeStart && at != std::string::npos; ++field) {
+    at = stat.find(' ', at + 1);
+  }
+  if (at == std::string::npos) return 0;
+  timespec since_boot{};
+  timespec awake{};
+  clock_gettime(CLOCK_BOOTTIME, &since_boot);
+  clock_gettime(CLOCK_MONOTONIC, &awake);
+  const auto ticks = static_cast<std::int64_t>(first_number(std::string_view(stat).substr(at)));
+  return std::max<std::int64_t>(
+      0, ticks * (kSecond / sysconf(_SC_CLK_TCK)) - (since_boot.tv_sec - awake.tv_sec) * kSecond);
+}
+
+}  // namespace
+
+PerfMapPlace::PerfMapPlace(pid_t pid)
+    : folder_(open(format_text("/proc/{}/root/tmp", pid).c_str(), O_PATH | O_CLOEXEC)),
+      own_pid_(pid),
+      started_at_(start_time_of(pid)) {
+  const std::string status = read_proc_file(pid, "status");
+  for (std::string_view ids = status_field(status, "NStgid"); !ids.empty();) {
+    own_pid_ = static_cast<pid_t>(take_number(ids));
+  }
+}
+
+std::string PerfMapPlace::read() const {
+  const std::string folder = folder_ ? format_text("/proc/self/fd/{}", folder_.get()) : "/tmp";
+  return read_jit_file(format_text("{}/perf-{}.map", folder, own_pid_), started_at_);
+}
+
+FileDescriptor hold_jitdump(pid_t tid, const std::string& path) {
+  FileDescriptor file(open(format_text("/proc/{}/root{}", tid, path).c_str(), O_PATH | O_CLOEXEC));
+  return file ? std::move(file) : FileDescriptor(open(path.c_str(), O_PATH | O_CLOEXEC));
+}
+
+std::string read_held_file(const FileDescriptor& file) {
+  return read_jit_file(format_text("/proc/self/fd/{}", file.get()), 0);
+}
+
+}  // namespace callscope
