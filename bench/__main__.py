@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from bench import count, count_scaling, stack, symbolize
+from bench import count, count_scaling, reports, stack, symbolize
 from bench.measure import BenchError, describe_machine
 
 # Each module has a one-line docstring, add_arguments(parser) and run(options).
@@ -12,6 +12,7 @@ SUITES = {
     "count-scaling": count_scaling,
     "stack": stack,
     "symbolize": symbolize,
+    "reports": reports,
 }
 
 

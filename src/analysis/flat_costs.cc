@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/call_graph.h"
+#include "analysis/grouping.h"
 #include "analysis/inclusive.h"
 #include "analysis/row_sums.h"
 #include "analysis/totals.h"
@@ -88,15 +89,37 @@ std::vector<CostRow> costs_by_object(const Profile& profile, EventId event) {
 }
 
 std::vector<CostRow> costs_by_line(const Profile& profile, EventId event) {
-  RowSums sums;
+  // Function by function, because one table of all lines would be far larger than the cache.
+  std::vector<FunctionId> function_of;
+  function_of.reserve(profile.locations.size());
+  for (const Location& location : profile.locations) function_of.push_back(location.function);
+  Grouping locations_of(function_of, profile.functions.size());
+  std::vector<std::uint32_t>& row_of = function_of;  // By location.
+  std::uint32_t row_count = 0;
+  absl::flat_hash_map<std::uint64_t, std::uint32_t> lines;
+  for (FunctionId function = 0; function < profile.functions.size(); ++function) {
+    for (const LocationId id : locations_of[function]) {
+      const Location& location = profile.locations[id];
+      const auto [entry, is_new] =
+          lines.try_emplace(pair_key(location.file, location.line), row_count);
+      row_count += is_new ? 1 : 0;
+      row_of[id] = entry->second;
+    }
+    lines.clear();
+  }
+  std::vector<CostRow> rows(row_count);
+  for (LocationId id = 0; id < row_of.size(); ++id) {
+    const Location& location = profile.locations[id];
+    rows[row_of[id]] = {.function = location.function,
+                        .object = profile.functions[location.function].object,
+                        .file = location.file,
+                        .line = location.line,
+                        .self = 0};
+  }
   add_self_costs(profile, event, [&](const Location& location) -> CostRow& {
-    return sums.row_like({.function = location.function,
-                          .object = profile.functions[location.function].object,
-                          .file = location.file,
-                          .line = location.line,
-                          .self = 0});
+    return rows[row_of[std::size_t(&location - profile.locations.data())]];
   });
-  return sums.take_rows();
+  return rows;
 }
 
 std::vector<CostRow> costs_by_file(const Profile& profile, EventId event) {

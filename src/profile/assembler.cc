@@ -41,12 +41,12 @@ ObjectId ProfileAssembler::object(const Object& object) {
 }
 
 LocationId ProfileAssembler::location(const Location& location) {
-  const auto [entry, is_new] =
-      locations_.try_emplace({location.address, pair_key(location.function, location.inline_frame),
-                              pair_key(location.file, location.line)},
-                             locations_.size());
-  if (is_new) profile_.locations.push_back(location);
-  return entry->second;
+  const ByContent by_content{&profile_.locations};
+  while (locations_.size() <= location.function) locations_.emplace_back(0, by_content, by_content);
+  return *locations_[location.function].lazy_emplace(location, [&](const auto& construct) {
+    construct(static_cast<LocationId>(profile_.locations.size()));
+    profile_.locations.push_back(location);
+  });
 }
 
 Thread& ProfileAssembler::select_thread(const Process& process, std::uint32_t tid, StringId name,
@@ -70,30 +70,48 @@ Thread& ProfileAssembler::select_thread(const Process& process, std::uint32_t ti
   return thread();
 }
 
-std::pair<std::uint32_t, bool> ProfileAssembler::find_row(RowOfPair& rows, std::uint32_t first,
-                                                          std::uint32_t second,
-                                                          std::size_t row_count,
-                                                          CostColumns& costs) {
+void ProfileAssembler::add_row(CostColumns& costs) {
+  if (++rows_ >= kNoId) throw Error("it is past the limit of 2^32 rows. Record less.");
+  for (std::vector<std::uint64_t>& column : costs) column.push_back(0);
+}
+
+ProfileAssembler::FoundRow ProfileAssembler::find_row(RowOfPair& rows, std::uint32_t first,
+                                                      std::uint32_t second, std::size_t row_count,
+                                                      CostColumns& costs) {
   const auto [entry, is_new] = rows.try_emplace(pair_key(first, second), row_count);
-  if (is_new) {
-    if (++rows_ >= kNoId) throw Error("it is past the limit of 2^32 rows. Record less.");
-    for (std::vector<std::uint64_t>& column : costs) column.push_back(0);
-  }
+  if (is_new) add_row(costs);
   return {entry->second, is_new};
+}
+
+ProfileAssembler::FoundRow ProfileAssembler::find_row_at(LocationId location,
+                                                         std::vector<std::uint32_t>& first_rows,
+                                                         RowOfPair& rows, std::uint32_t second,
+                                                         const std::vector<std::uint32_t>& seconds,
+                                                         CostColumns& costs) {
+  if (thread_ == 0) {
+    while (first_rows.size() <= location) first_rows.push_back(kNoId);
+    std::uint32_t& row = first_rows[location];
+    if (row == kNoId) {
+      add_row(costs);
+      return {row = static_cast<std::uint32_t>(seconds.size()), true};
+    }
+    if (seconds[row] == second) return {row, false};
+  }
+  return find_row(rows, location, second, seconds.size(), costs);
 }
 
 std::uint32_t ProfileAssembler::self_row(LocationId location) {
   LocationCosts& self = thread().self;
-  const auto [row, is_new] =
-      find_row(rows_of_thread_[thread_].self, 0, location, self.location.size(), self.costs);
+  const auto [row, is_new] = find_row_at(location, first_self_rows_, rows_of_thread_[thread_].self,
+                                         location, self.location, self.costs);
   if (is_new) self.location.push_back(location);
   return row;
 }
 
 std::uint32_t ProfileAssembler::call_row(LocationId site, FunctionId callee) {
   CallEdges& calls = thread().calls;
-  const auto [row, is_new] =
-      find_row(rows_of_thread_[thread_].calls, site, callee, calls.site.size(), calls.costs);
+  const auto [row, is_new] = find_row_at(site, first_call_rows_, rows_of_thread_[thread_].calls,
+                                         callee, calls.callee, calls.costs);
   if (is_new) {
     calls.site.push_back(site);
     calls.callee.push_back(callee);
@@ -105,8 +123,8 @@ std::uint32_t ProfileAssembler::call_row(LocationId site, FunctionId callee) {
 std::uint32_t ProfileAssembler::jump_row(LocationId source, LocationId target) {
   JumpEdges& jumps = thread().jumps;
   CostColumns no_costs;
-  const auto [row, is_new] =
-      find_row(rows_of_thread_[thread_].jumps, source, target, jumps.source.size(), no_costs);
+  const auto [row, is_new] = find_row_at(source, first_jump_rows_, rows_of_thread_[thread_].jumps,
+                                         target, jumps.target, no_costs);
   if (is_new) {
     jumps.source.push_back(source);
     jumps.target.push_back(target);

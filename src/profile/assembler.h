@@ -1,8 +1,8 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
-#include <array>
 #include <cstdint>
 #include <map>
 #include <utility>
@@ -56,16 +56,39 @@ class ProfileAssembler {
     std::map<FrameMethod, RowOfPair> guessed_contexts;
   };
 
+  // Hashes and compares a location or its id, so that a set needs to hold only ids.
+  struct ByContent {
+    using is_transparent = void;
+
+    [[nodiscard]] const Location& of(LocationId id) const { return (*locations)[id]; }
+    [[nodiscard]] static const Location& of(const Location& location) { return location; }
+    std::size_t operator()(const auto& any) const {
+      return absl::HashOf(of(any).address, pair_key(of(any).file, of(any).line));
+    }
+    bool operator()(const auto& left, const auto& right) const { return of(left) == of(right); }
+
+    const std::vector<Location>* locations;
+  };
+
   // The row, and whether it is new.
-  std::pair<std::uint32_t, bool> find_row(RowOfPair& rows, std::uint32_t first,
-                                          std::uint32_t second, std::size_t row_count,
-                                          CostColumns& costs);
+  using FoundRow = std::pair<std::uint32_t, bool>;
+  FoundRow find_row(RowOfPair& rows, std::uint32_t first, std::uint32_t second,
+                    std::size_t row_count, CostColumns& costs);
+  FoundRow find_row_at(LocationId location, std::vector<std::uint32_t>& first_rows, RowOfPair& rows,
+                       std::uint32_t second, const std::vector<std::uint32_t>& seconds,
+                       CostColumns& costs);
+  void add_row(CostColumns& costs);
   void add_cost_columns(Thread& thread) const;
   [[noreturn]] static void refuse_growth();
 
   Profile& profile_;
   absl::flat_hash_map<std::pair<StringId, StringId>, ObjectId> objects_;
-  absl::flat_hash_map<std::array<std::uint64_t, 3>, LocationId> locations_;
+  // By function. Records come function by function, and a small set stays in the cache.
+  std::vector<absl::flat_hash_set<LocationId, ByContent, ByContent>> locations_;
+  // By location, its first row in a table of the first thread. Most have no other.
+  std::vector<std::uint32_t> first_self_rows_;
+  std::vector<std::uint32_t> first_call_rows_;
+  std::vector<std::uint32_t> first_jump_rows_;
   absl::flat_hash_map<std::pair<std::uint32_t, StringId>, ProcessId> processes_;
   absl::flat_hash_map<std::tuple<ProcessId, std::uint32_t, bool>, std::uint32_t> threads_;
   std::vector<ThreadRows> rows_of_thread_;
