@@ -7,6 +7,7 @@
 
 #include "analysis/apportion.h"
 #include "analysis/strong_components.h"
+#include "analysis/totals.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -119,6 +120,7 @@ void CallGraph::add_inclusive_costs(Costs& costs) const {
 }
 
 void limit_costs_in_cycles(Profile& profile) {
+  if (!has_calls(profile)) return;
   const CallGraph graph(profile);
   const std::size_t node_count = graph.function.size();
   std::vector<std::uint32_t> inner_callee;  // By call. Those between cycles share a last key.

@@ -70,7 +70,8 @@ FlowGraph build_flow_graph(const Profile& profile, const std::vector<CodePlace>&
   std::uint64_t going_on = 0;  // At most this many runs of the instruction before did.
   for (std::uint32_t index = 0; index < code.size(); ++index) {
     const Location& location = code[index].location;
-    const bool is_entry = location.address == profile.functions[location.function].address;
+    const std::uint64_t entry = profile.functions[location.function].address;
+    const bool is_entry = entry == 0 ? index == 0 : location.address == entry;
     const std::uint64_t runs = times_run(profile, code, index, instructions);
     const bool follows = index > 0 && !is_entry && may_follow(code[index - 1], code[index]);
     const std::uint64_t fell =

@@ -164,8 +164,8 @@ class CallgrindReader {
     if (name_.text == 0) name_ = functions_.read("");
     function_ = function_of(object_, own_file_, name_.text);
     has_records_[function_] = true;
-    place_entry(function_, {position_.address, file_ == own_file_ ? position_.line : 0},
-                Entry::kGuessed);
+    // Its first record need not be at its entry, so the address stays unknown.
+    place_entry(function_, {0, file_ == own_file_ ? position_.line : 0}, Entry::kGuessed);
   }
 
   FunctionId function_of(StringId object, StringId file, StringId name) {

@@ -11,6 +11,7 @@ import termios
 import pytest
 
 from harness.made_profile import Frame, MadeProfile, small_program
+from harness.rows import pick
 
 PARSE = "Parser::parse(char const*)"
 WALK = "walk(Node*)"
@@ -31,10 +32,6 @@ def data(callscope, tmp_path):
         (profile or small_program()).write(tmp_path / "callscope.prof")
         return json.loads(callscope.output("report", "--json", *arguments))
     return run
-
-
-def pick(rows, *keys):
-    return [tuple(row[key] for key in keys) for row in rows]
 
 
 def calling(*names):

@@ -1,12 +1,15 @@
 callscope_unit_test(profile_test
   SOURCES profile_file_test.cc profile_fuzzer.cc random_profile.cc ../analysis/analysis_test.cc
-          ../support/support_test.cc
+          ../analysis/transform_test.cc ../formats/round_trip_test.cc ../support/support_test.cc
   LIBRARIES callscope_formats callscope_report)
 
-# Built only on request, with clang: docs/profile-format.md has the commands.
+# scripts/fuzz-profiles builds and runs these.
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
-  add_executable(profile_fuzzer profile_fuzzer.cc)
-  target_include_directories(profile_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  target_link_options(profile_fuzzer PRIVATE -fsanitize=fuzzer)
-  target_link_libraries(profile_fuzzer PRIVATE callscope_formats callscope_report)
+  foreach(format profile callgrind folded pprof any)
+    add_executable(${format}_fuzzer profile_fuzzer.cc)
+    target_compile_definitions(${format}_fuzzer PRIVATE FUZZ_TARGET=try_as_${format})
+    target_include_directories(${format}_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    target_link_options(${format}_fuzzer PRIVATE -fsanitize=fuzzer)
+    target_link_libraries(${format}_fuzzer PRIVATE callscope_formats callscope_report)
+  endforeach()
 endif()

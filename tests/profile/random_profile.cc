@@ -1,12 +1,11 @@
 #include "profile/random_profile.h"
 
+#include <gtest/gtest.h>
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <random>
 #include <set>
-
-#include "profile/profile_file.h"
 
 namespace callscope {
 namespace {
@@ -183,11 +182,23 @@ RandomRun random_run(unsigned seed, std::size_t steps) {
   return run;
 }
 
-std::string encoded(const Profile& profile) {
+void for_named_runs(const std::function<void(RandomRun&)>& property) {
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    SCOPED_TRACE(seed);
+    RandomRun run = random_run(seed, 120);
+    for (FunctionId id = 0; id < kFunctions; ++id) {
+      run.profile.functions[id].name =
+          run.profile.strings.intern(format_text(R"(f{}<"a=b", 'c'>(é \ ) 1)", id));
+    }
+    property(run);
+  }
+}
+
+std::string encoded(const Profile& profile, ProfileWriter write) {
   const FileDescriptor memory(memfd_create("profile", MFD_CLOEXEC));
   const std::string path = format_text("/proc/self/fd/{}", memory.get());
   OutputFile output(path);
-  write_profile(profile, output);
+  write(profile, output);
   output.commit();
   return std::string(InputFile(path).first_bytes(SIZE_MAX));
 }

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
 
-#include "profile/profile.h"
+#include "profile/profile_file.h"
 
 namespace callscope {
 
@@ -25,7 +26,12 @@ struct RandomRun {
 // so recursion and namesakes are common.
 RandomRun random_run(unsigned seed, std::size_t steps = 200);
 
+// Calls `property` with the runs of some fixed seeds. Their functions have distinct names, full of
+// what a format must escape.
+void for_named_runs(const std::function<void(RandomRun&)>& property);
+
 // The bytes of the profile's file.
-std::string encoded(const Profile& profile);
+using ProfileWriter = void (*)(const Profile& profile, OutputFile& output);
+std::string encoded(const Profile& profile, ProfileWriter write = write_profile);
 
 }  // namespace callscope

@@ -1,0 +1,136 @@
+"""`callscope annotate` on programs whose every count is known."""
+
+import json
+import os
+import shutil
+
+import pytest
+
+from harness import processes
+from harness.compiler import PROGRAMS
+from harness.rows import pick
+
+SOURCES = PROGRAMS / "annotate"
+
+
+def line_of(mark, file="loops.c"):
+    lines = (SOURCES / file).read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if line.endswith(f"@{mark}"))
+
+
+@pytest.fixture
+def annotate(callscope):
+    def run(*arguments):
+        [function] = json.loads(callscope.output("annotate", "--json", *arguments))["functions"]
+        return function
+    return run
+
+
+def loops_of(function):
+    return pick(function["loops"], "depth", "entries", "trips")
+
+
+@pytest.mark.parametrize("flags", [["-O0"], ["-O2"], ["-Os"], ["-O2", "-Wl,-z,now"]])
+def test_loops(callscope, build, annotate, flags):
+    callscope.output("count", "-q", build("annotate/loops.c", *flags))
+    grid = annotate("grid")
+    assert loops_of(grid) == [(0, 2, 8), (1, 8, 56)]
+    assert pick(grid["loops"], "line") == [(line_of("rows"),), (line_of("columns"),)]
+    assert loops_of(annotate("draw")) == [(0, 2, 13)]
+
+
+def test_loops_that_compilers_seldom_make(callscope, build, annotate):
+    program = build("annotate/odd_loops.S", "-nostdlib", "-static")
+    callscope.output("count", "-q", program)
+    processes.output_of(["valgrind", "--tool=callgrind", "--callgrind-out-file=out",
+                         "--dump-instr=yes", "--collect-jumps=yes", program], **callscope.options())
+    for path in ("callscope.prof", "out"):
+        assert loops_of(annotate(path, "starts_with_rep")) == [(0, 2, 6)]
+        assert loops_of(annotate(path, "two_entries")) == [(0, 3, 12)]
+        assert loops_of(annotate(path, "jumps_back_once")) == []
+        assert loops_of(annotate(path, "after_return")) == [(0, 1, 4)]
+
+
+def test_source_has_costs_calls_jumps_and_inlined_code(callscope, build, annotate):
+    callscope.output("count", "-q", build("annotate/loops.c", "-O0"))
+    grid = annotate("grid")
+    own, header = grid["listings"]
+    assert (own["file"], header["file"]) == (str(SOURCES / "loops.c"), str(SOURCES / "scale.h"))
+    assert sum(row["self"] for row in own["rows"] + header["rows"]) == grid["self"]
+    rows = {row["line"]: row for row in own["rows"]}
+    assert pick(rows[line_of("scale")]["inlined"], "function", "inclusive") == [
+        ("scale", header["self"])]
+    assert pick(rows[line_of("columns")]["jumps"], "line", "taken", "not_taken") == [
+        (line_of("scale"), 56, 8)]
+    [ran] = (row for row in header["rows"] if row["self"])
+    assert (ran["line"], ran["text"][-8:]) == (line_of("inlined", "scale.h"), "@inlined")
+    text = [" ".join(line.split()) for line in callscope.output("annotate", "draw", "-C0").split("\n")]
+    assert "↳ loop 1: 2 entries, 13 trips" in text
+    assert f"↳ jumped 11 of 13 times to line {line_of('rand')}" in text
+    assert any(line.endswith(" ↳ 13 calls of rand") for line in text)
+    assert not any("do {" in line for line in text)
+
+
+def test_assembly_shows_what_did_not_run_too(callscope, build, annotate):
+    callscope.output("count", "-q", build("annotate/odd_loops.S", "-nostdlib", "-static"))
+    [listing] = annotate("jumps_back_once", "--asm")["listings"]
+    assert [(row["text"].split()[0], row["self"]) for row in listing["rows"]] == [
+        ("jmp", 1), ("mov", 1), ("ret", 1), ("ud2", 0), ("jmp", 1)]
+    assert listing["rows"][1]["text"] == "mov $0x2a, %eax"
+    assert pick(listing["rows"][4]["jumps"], "address", "taken") == [(listing["rows"][1]["address"], 1)]
+    assert "  mov eax, 0x2a\n" in callscope.output("annotate", "jumps_back_once", "--intel")
+
+
+@pytest.fixture
+def project(callscope, tmp_path):
+    """Counts ./program, built from the folder "old". Gives a way to build it again."""
+    def compile_with(*flags):
+        processes.output_of(["gcc", "-g", *flags, tmp_path / "old/loops.c", "-o", "program"],
+                            **callscope.options())
+    shutil.copytree(SOURCES, tmp_path / "old")
+    compile_with()
+    callscope.output("count", "-q", "./program")
+    return compile_with
+
+
+def test_moved_sources(project, annotate, tmp_path):
+    (tmp_path / "old").rename(tmp_path / "older")
+    own, _ = annotate("grid")["listings"]
+    assert "--source-map" in own["problems"][0]
+    assert own["self"] > 0 and {row["text"] for row in own["rows"]} == {None}
+    assert annotate("grid", "--source-map", f"{tmp_path}/ol=older")["listings"][0] == own
+    for move in (f"{tmp_path}/old=older", f"{tmp_path}/old/=older/", "older"):
+        listings = annotate("grid", "--source-map", "/other=/tmp", "--source-map", move)["listings"]
+        assert pick(listings, "found_at", "problems") == [("older/loops.c", []), ("older/scale.h", [])]
+
+
+def test_changed_source_is_flagged(project, annotate, tmp_path):
+    built = (tmp_path / "program").stat().st_mtime
+    os.utime(tmp_path / "old/loops.c", (built + 1, built + 1))
+    (tmp_path / "old/scale.h").write_text("\n")
+    assert pick(annotate("grid")["listings"], "changed", "problems") == [
+        (True, ["This file is newer than the program, and may have changed."]),
+        (True, [f"This file has changed: line {line_of('inlined', 'scale.h')} ran, but it has only "
+                "1 line."])]
+
+
+def test_changed_binary_is_flagged_and_not_disassembled(project, callscope, annotate):
+    assert not annotate("grid")["binary_changed"]
+    project("-O2")
+    grid = annotate("grid", "--asm")
+    assert grid["binary_changed"] and loops_of(grid) == [(0, 2, 8), (1, 8, 56)]
+    assert {row["text"] for row in grid["listings"][0]["rows"]} == {None}
+    assert "program has changed since the profile was recorded" in callscope.output("annotate", "grid")
+
+
+def test_without_a_function_or_addresses(callscope, tmp_path):
+    (tmp_path / "a.py").write_bytes(b"\xef\xbb\xbfdef f():\r\n\twork('\x1b')\r\n")
+    (tmp_path / "p").write_text("events: ns\nfl=a.py\nfn=f\n1 1\n2 999\nfn=g\n1 5\n")
+    os.utime(tmp_path / "a.py", (0, 0))
+    assert callscope.output("annotate", "p", "-n", "1", "-C", "0").splitlines()[-5:] == [
+        "a.py, self 1,000 (99.5%)",
+        "Self  Self%  Line  Source",
+        " 999  99.4%     2      work('\\x1b')",
+        "",
+        "... and 1 more function. See more with -n N or --all."]
+    assert "it has no addresses" in callscope.run("annotate", "p", "--asm").stderr
