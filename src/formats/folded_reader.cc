@@ -21,9 +21,6 @@ class FoldedReader {
 
   void read_line(std::string_view line) {
     if (line == "#" || line.starts_with("# ")) return;
-    if (line.find('\r') != std::string_view::npos) {
-      throw Error("it holds a carriage return. Save the file with LF or CRLF line ends.");
-    }
     std::size_t count_start = line.size();
     while (count_start > 0 && !is_blank(line[count_start - 1])) --count_start;
     const std::uint64_t count = parse_count(line.substr(count_start));

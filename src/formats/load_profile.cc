@@ -48,7 +48,7 @@ bool is_text(std::string_view bytes) {
 // Empty if there are only blank lines and comments.
 std::string_view first_telling_line(std::string_view text) {
   while (!text.empty()) {
-    const std::size_t end = std::min(text.find('\n'), text.size());
+    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
     const std::string_view line = trimmed(text.substr(0, end));
     if (!line.empty() && (line.front() != '#' || line == "# callgrind format")) return line;
     text.remove_prefix(std::min(end + 1, text.size()));

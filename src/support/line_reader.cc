@@ -33,7 +33,20 @@ std::string_view LineReader::next_block() {
     if (newline != std::string_view::npos) block_end_ = filled_ + newline + 1;
     filled_ += size;
   }
-  return {buffer_.data(), block_end_};
+  const std::string_view block(buffer_.data(), block_end_);
+  refuse_lone_returns(block);
+  return block;
+}
+
+// Where they end the lines, a whole file would pass for one long name.
+void LineReader::refuse_lone_returns(std::string_view block) const {
+  for (std::size_t at = block.find('\r'); at != std::string_view::npos; at = block.find('\r', at)) {
+    while (is_blank(block[at])) ++at;
+    if (block[at] == '\n') continue;
+    const auto earlier_lines = std::count(block.begin(), block.begin() + at, '\n');
+    throw Error("{}, line {}: it holds a carriage return. Save the file with LF or CRLF line ends.",
+                input_.name(), line_number_ + 1 + static_cast<std::uint64_t>(earlier_lines));
+  }
 }
 
 }  // namespace callscope

@@ -60,6 +60,7 @@ class LineReader {
  private:
   // Whole lines, each with its newline, or nothing at the end.
   std::string_view next_block();
+  void refuse_lone_returns(std::string_view block) const;
 
   InputFile& input_;
   std::string buffer_;

@@ -64,7 +64,8 @@ def test_source_has_costs_calls_jumps_and_inlined_code(callscope, build, annotat
         (line_of("scale"), 56, 8)]
     [ran] = (row for row in header["rows"] if row["self"])
     assert (ran["line"], ran["text"][-8:]) == (line_of("inlined", "scale.h"), "@inlined")
-    text = [" ".join(line.split()) for line in callscope.output("annotate", "draw", "-C0").split("\n")]
+    draw = callscope.output("annotate", "draw", "-C0")
+    text = [" ".join(line.split()) for line in draw.splitlines()]
     assert "↳ loop 1: 2 entries, 13 trips" in text
     assert f"↳ jumped 11 of 13 times to line {line_of('rand')}" in text
     assert any(line.endswith(" ↳ 13 calls of rand") for line in text)
@@ -77,7 +78,8 @@ def test_assembly_shows_what_did_not_run_too(callscope, build, annotate):
     assert [(row["text"].split()[0], row["self"]) for row in listing["rows"]] == [
         ("jmp", 1), ("mov", 1), ("ret", 1), ("ud2", 0), ("jmp", 1)]
     assert listing["rows"][1]["text"] == "mov $0x2a, %eax"
-    assert pick(listing["rows"][4]["jumps"], "address", "taken") == [(listing["rows"][1]["address"], 1)]
+    assert pick(listing["rows"][4]["jumps"], "address", "taken") == [
+        (listing["rows"][1]["address"], 1)]
     assert "  mov eax, 0x2a\n" in callscope.output("annotate", "jumps_back_once", "--intel")
 
 
@@ -101,7 +103,8 @@ def test_moved_sources(project, annotate, tmp_path):
     assert annotate("grid", "--source-map", f"{tmp_path}/ol=older")["listings"][0] == own
     for move in (f"{tmp_path}/old=older", f"{tmp_path}/old/=older/", "older"):
         listings = annotate("grid", "--source-map", "/other=/tmp", "--source-map", move)["listings"]
-        assert pick(listings, "found_at", "problems") == [("older/loops.c", []), ("older/scale.h", [])]
+        assert pick(listings, "found_at", "problems") == [
+            ("older/loops.c", []), ("older/scale.h", [])]
 
 
 def test_changed_source_is_flagged(project, annotate, tmp_path):
@@ -120,7 +123,7 @@ def test_changed_binary_is_flagged_and_not_disassembled(project, callscope, anno
     grid = annotate("grid", "--asm")
     assert grid["binary_changed"] and loops_of(grid) == [(0, 2, 8), (1, 8, 56)]
     assert {row["text"] for row in grid["listings"][0]["rows"]} == {None}
-    assert "program has changed since the profile was recorded" in callscope.output("annotate", "grid")
+    assert "program has changed since the profile" in callscope.output("annotate", "grid")
 
 
 def test_without_a_function_or_addresses(callscope, tmp_path):

@@ -56,8 +56,10 @@ Change  Change%  Old  New    Calls     Per call  Why                           F
 def test_by_call_stack_and_inclusive_cost(rows):
     assert pick(rows(OLD, NEW, "--inclusive"), "function", "change")[:2] == [
         ("often", 100), ("dropped", -100)]
-    assert ("often", "added", 0, 70) in pick(rows(OLD, NEW, "--by", "call"), "caller", "function", "old", "new")
-    moved = rows([("main;a;x", 5), ("main;b;x", 1)], [("main;a;x", 1), ("main;b;x", 5)], "--by", "stack")
+    calls = pick(rows(OLD, NEW, "--by", "call"), "caller", "function", "old", "new")
+    assert ("often", "added", 0, 70) in calls
+    moved = rows([("main;a;x", 5), ("main;b;x", 1)], [("main;a;x", 1), ("main;b;x", 5)],
+                 "--by", "stack")
     assert pick(moved, "stack", "change") == [(["main", "a", "x"], -4), (["main", "b", "x"], 4)]
 
 
@@ -98,7 +100,8 @@ def test_limit_is_named_and_holds_without_a_reader(diff):
 
 
 def test_markdown_keeps_names_as_text(diff):
-    result = diff([("main", 100)], [("main", 100), ("a|`b` <i>", 9)], "--markdown", "--limit", "Ir=5%")
+    result = diff([("main", 100)], [("main", 100), ("a|`b` <i>", 9)],
+                  "--markdown", "--limit", "Ir=5%")
     lines = result.stdout.splitlines()
     assert lines[0] == "### `Ir`: +9.00%. A limit is exceeded"
     assert "| 100 | 109 | +9 | +9.00% | `Ir` | `Ir=5%` | EXCEEDED |" in lines
@@ -110,7 +113,9 @@ def sampled(seed, slower=None):
     dice = random.Random(seed)
     speed = dice.uniform(0.98, 1.02)
     means = {f"f{rank}": 3400 / rank * speed for rank in range(1, 201)}
-    return "".join(f"main;{name} {round(dice.gauss(mean, mean**0.5) * (1.5 if name == slower else 1))}\n"
+    if slower:
+        means[slower] *= 1.5
+    return "".join(f"main;{name} {round(dice.gauss(mean, mean**0.5))}\n"
                    for name, mean in means.items())
 
 

@@ -49,7 +49,8 @@ def test_processes_stay_apart_unless_asked(merged, tmp_path):
     report = merged("counted", "other", "counted", by="process")
     assert pick(report["rows"], "pid", "self") == [(100, 2000), (200, 7)]
     assert report["command"] == "program --flag (and 1 other)"
-    assert pick(merged("counted", "other", "--sum-threads", by="thread")["rows"], "self") == [(1007,)]
+    report = merged("counted", "other", "--sum-threads", by="thread")
+    assert pick(report["rows"], "self") == [(1007,)]
 
 
 def test_exact_and_sampled_give_time_per_call_and_speed(callscope, merged):
@@ -65,7 +66,8 @@ def test_exact_and_sampled_give_time_per_call_and_speed(callscope, merged):
         " 350  35.0%        350  35.0%     35  30.0 us      857 ns    0.01   malloc    libc.so.6",
         "... and 2 more functions with 210 self (21.0%). See more with -n N or --all.",
         "? marks a figure that rests on fewer than 25 samples."]
-    assert pick(merged("sampled", "counted")["rows"], "function", "nanoseconds_per_call")[1] == (PARSE, 25000)
+    rows = merged("sampled", "counted")["rows"]
+    assert pick(rows, "function", "nanoseconds_per_call")[1] == (PARSE, 25000)
     assert "2 counted and 1 sampled runs" in merged("counted", "counted", "sampled")["caveats"][0]
 
 

@@ -110,10 +110,11 @@ def test_valgrinds_own_files_agree_with_count(callscope, build):
     (f"events: Ir\nfn=a\n1 {2**64}\n", f"line 3: '{2**64}' is no whole number of at most 64"),
     (f"events: Ir\nfn=a\n1 {2**63}\n2 {2**63}\n", "line 4: a total does not fit in 64 bits"),
     ("events: Ir\nfn=a\njcnd=5/4 1\n1\n", "line 3: a jump is taken more often than it ran"),
+    (PARTS.replace("\n", "\r")[19:], "line 1: it holds a carriage return"),
     ("fn=a\n1 2\n", "line 2: a record comes before the 'events:' line"),
     ("# callgrind format\nversion: 2\n", "line 2: its format has version '2'"),
     ("events: Ir Ir\n", "line 1: the event 'Ir' is there twice"),
     ("events:" + "".join(f" e{n}" for n in range(257)), "line 1: it is past the limit of 256"),
-], ids=range(19))
+], ids=range(20))
 def test_malformed(refusal, content, message):
     assert refusal(content).startswith(f"'in', {message}")

@@ -50,7 +50,8 @@ def test_pprof(tool):
 def test_cg_annotate(tool):
     def rows(profile):
         text = tool(profile, "cachegrind", ["cg_annotate", "--auto=no"], "--event", "Ir")
-        return {name: int(cost) for cost, name in re.findall(r"^ *(\d+) \(.*?\)  (\S+:.*)", text, re.M)}
+        found = re.findall(r"^ *(\d+) \(.*?\)  (\S+:.*)", text, re.MULTILINE)
+        return {name: int(cost) for cost, name in found}
     assert rows(small_program()) == {
         "/src/program.cc:walk(Node*)": 440, "???:malloc": 350, f"/src/program.cc:{PARSE}": 150,
         f"/src/helper.h:{PARSE}": 50, "/src/program.cc:main": 10}
@@ -74,7 +75,8 @@ def drawn(tool, profile, *flags):
         return [step["text"].strip() for step in item["_ldraw_"] if "text" in step]
     boxes = list(map(texts, graph["objects"]))
     return ({box[0]: box[1:] for box in boxes},
-            {(boxes[edge["tail"]][0], boxes[edge["head"]][0]): texts(edge) for edge in graph["edges"]})
+            {(boxes[edge["tail"]][0], boxes[edge["head"]][0]): texts(edge)
+             for edge in graph["edges"]})
 
 
 def test_dot(tool):
@@ -104,7 +106,8 @@ def test_gprof(tool, callscope, build, optimization):
 
 def test_gmon_needs_addresses(callscope, tmp_path):
     (tmp_path / "stacks").write_text("main 2\n")
-    assert "'stacks': it has no addresses" in callscope.run("convert", "stacks", "--to", "gmon").stderr
+    result = callscope.run("convert", "stacks", "--to", "gmon")
+    assert "'stacks': it has no addresses" in result.stderr
 
 
 def test_firefox(callscope, tmp_path):
@@ -115,12 +118,14 @@ def test_firefox(callscope, tmp_path):
     weights = {}
     for thread in profile["threads"]:
         for table in (value for value in thread.values() if isinstance(value, dict)):
-            assert {len(rows) for rows in table.values() if isinstance(rows, list)} == {table["length"]}
+            lengths = {len(rows) for rows in table.values() if isinstance(rows, list)}
+            assert lengths == {table["length"]}
         stacks = []
         for prefix, frame in zip(thread["stackTable"]["prefix"], thread["stackTable"]["frame"]):
             name = thread["funcTable"]["name"][thread["frameTable"]["func"][frame]]
-            stacks.append((*(() if prefix is None else stacks[prefix]), thread["stringArray"][name]))
+            callers = () if prefix is None else stacks[prefix]
+            stacks.append((*callers, thread["stringArray"][name]))
         samples = thread["samples"]
-        weights |= {stacks[stack]: weight for stack, weight in zip(samples["stack"], samples["weight"])}
+        weights |= zip(map(stacks.__getitem__, samples["stack"]), samples["weight"])
     assert weights == {("main", ODD_NAMES[0]): 10, ("main", "line\nbreak\ufffd"): 11,
                        ("main", ODD_NAMES[2]): 12, ("t", "u"): 5, ("t",): 1}

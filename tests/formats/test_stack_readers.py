@@ -38,10 +38,11 @@ def numbers(**fields):
 
 
 def sample(locations, *values, labels=b""):
-    return field(2, field(1, column(locations, "p")) + b"".join(field(2, v) for v in values) + labels)
+    unpacked_values = b"".join(field(2, value) for value in values)
+    return field(2, field(1, column(locations, "p")) + unpacked_values + labels)
 
 
-STRINGS = ["", "samples", "count", "cpu", "nanoseconds", "main", "_Z5innerv", "a.go", "/bin/a", "tid"]
+STRINGS = ["", *"samples count cpu nanoseconds main _Z5innerv a.go /bin/a tid".split()]
 TABLES = b"".join([
     field(1, numbers(f1=1, f2=2)), field(1, numbers(f1=3, f2=4)),
     field(3, numbers(f1=1, f2=0x550000001000, f4=0x1000, f5=8)),
@@ -91,8 +92,8 @@ def test_malformed(refusal, content, message):
 
 
 @pytest.mark.parametrize("start, size, message", [
-    (FOLDED * 9000, 65 << 30, "64 GiB for a text file"), (TABLES + field(6, "x" * 2**17), 3 << 30, "2 GiB")],
-    ids=["text", "pprof"])
+    (FOLDED * 9000, 65 << 30, "64 GiB for a text file"),
+    (TABLES + field(6, "x" * 2**17), 3 << 30, "2 GiB")], ids=["text", "pprof"])
 def test_file_past_the_limit_is_not_read(callscope, tmp_path, start, size, message):
     with open(tmp_path / "sparse", "wb") as file:
         file.write(start)

@@ -7,4 +7,5 @@ def pick(rows, *keys):
 
 def figures(report):
     """By function: self cost, inclusive cost and calls."""
-    return {row["function"]: (row["self"], row["inclusive"], row["calls"]) for row in report["rows"]}
+    return {row["function"]: (row["self"], row["inclusive"], row["calls"])
+            for row in report["rows"]}
