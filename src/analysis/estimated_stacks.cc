@@ -2,7 +2,9 @@
 // candidates until the rest are too small to matter and every function has a place.
 #include "analysis/estimated_stacks.h"
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 #include <queue>
 
 #include "analysis/apportion.h"
@@ -38,7 +40,7 @@ class StackEstimator {
       grow();
     }
     for (EventId event = 0; event < costs_.size(); ++event) {
-      tree_.costs[event] = apportion(costs_[event].self, node_of_context_, shares_[event]);
+      tree_.costs[event] = apportion(costs_[event].self, node_of_context_, fitted_weights(event));
     }
   }
 
@@ -106,11 +108,66 @@ class StackEstimator {
                                     shares_[0][candidate.parent] *
                                     static_cast<long double>(graph_.count[candidate.edge]))));
     node_of_context_.push_back(candidate.node);
+    edge_of_context_.push_back(candidate.edge);
     const bool is_first = !is_placed_[candidate.node];
     is_placed_[candidate.node] = true;
     for (const std::uint32_t edge : edges_from_[candidate.node]) {
       const std::uint32_t callee = graph_.callee[edge];
       offer({.parent = context, .edge = edge, .node = callee}, is_first && !is_placed_[callee]);
+    }
+  }
+
+  // What stacks with a function twice would have had goes to that function's other stacks, which
+  // may start elsewhere. Two things are known exactly: self costs, and the costs of calls between
+  // cycles. Scaling for each in turn brings the estimate near to both.
+  [[nodiscard]] std::vector<double> fitted_weights(EventId event) const {
+    constexpr int kRounds = 12;
+    std::vector<std::uint32_t> cycles;
+    for (const std::uint32_t node : node_of_context_) cycles.push_back(graph_.cycle[node]);
+    Grouping contexts_in(cycles, graph_.function.size());
+    std::vector<double> weights = shares_[event];
+    for (int round = 0; round < kRounds; ++round) {
+      scale_to_self_costs(event, weights);
+      scale_to_calls(event, contexts_in, weights);
+    }
+    return weights;
+  }
+
+  static double ratio(std::uint64_t wanted, double sum) {
+    return sum > std::numeric_limits<float>::min() ? static_cast<double>(wanted) / sum : 1;
+  }
+
+  void scale_to_self_costs(EventId event, std::vector<double>& weights) const {
+    std::vector<double> sums(graph_.function.size());
+    for (ContextId id = 0; id < weights.size(); ++id) sums[node_of_context_[id]] += weights[id];
+    for (ContextId id = 0; id < weights.size(); ++id) {
+      weights[id] *= ratio(costs_[event].self[node_of_context_[id]], sums[node_of_context_[id]]);
+    }
+  }
+
+  void scale_to_calls(EventId event, Grouping& contexts_in, std::vector<double>& weights) const {
+    std::vector<double> below = weights;
+    for (std::size_t id = below.size(); id-- > 0;) {
+      if (tree_.parent[id] != kNoId) below[tree_.parent[id]] += below[id];
+    }
+    std::vector<double> factors(weights.size(), 1);
+    std::vector<double> sums(graph_.caller.size());
+    // From callers to callees, so that a parent's factor is settled before it is used.
+    for (auto cycle = static_cast<std::uint32_t>(graph_.function.size()); cycle-- > 0;) {
+      for (const ContextId id : contexts_in[cycle]) {
+        if (tree_.parent[id] == kNoId) continue;
+        sums[edge_of_context_[id]] += factors[tree_.parent[id]] * below[id];
+      }
+      for (const ContextId id : contexts_in[cycle]) {
+        const std::uint32_t edge = edge_of_context_[id];
+        if (edge == kNoId) continue;
+        const bool is_exact = graph_.cycle[graph_.caller[edge]] != cycle;
+        // Edges that contradict the self costs must not make a weight 0 or endless.
+        factors[id] = std::clamp(factors[tree_.parent[id]] *
+                                     (is_exact ? ratio(costs_[event].edge[edge], sums[edge]) : 1),
+                                 0.1, 10.0);
+        weights[id] *= factors[id];
+      }
     }
   }
 
@@ -122,6 +179,7 @@ class StackEstimator {
   // By event and context: how much of all that its function does happens there.
   std::vector<std::vector<double>> shares_;
   std::vector<std::uint32_t> node_of_context_;
+  std::vector<std::uint32_t> edge_of_context_;
   std::vector<bool> is_placed_;
   std::priority_queue<Candidate> candidates_;
 };

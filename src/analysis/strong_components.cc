@@ -22,6 +22,7 @@ std::vector<std::uint32_t> strong_components(std::size_t node_count,
   std::vector<std::uint32_t> unassigned;
   std::vector<Visit> path;
   std::uint32_t visited = 0;
+  std::uint32_t component_count = 0;
   const auto enter = [&](std::uint32_t node) {
     number[node] = visited++;
     unassigned.push_back(node);
@@ -48,8 +49,9 @@ std::vector<std::uint32_t> strong_components(std::size_t node_count,
         continue;
       }
       for (; component[done.node] == kNoId; unassigned.pop_back()) {
-        component[unassigned.back()] = done.node;
+        component[unassigned.back()] = component_count;
       }
+      ++component_count;
     }
   }
   return component;

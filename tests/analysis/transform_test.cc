@@ -51,7 +51,7 @@ TEST(Apportion, PartsAreWholeAndAddUp) {
 TEST(StrongComponents, JoinExactlyTheNodesThatReachOneAnother) {
   const std::vector<std::uint32_t> from{0, 1, 2, 2, 3, 4, 5, 5};
   const std::vector<std::uint32_t> to{1, 2, 1, 3, 4, 3, 4, 0};
-  EXPECT_EQ(strong_components(6, from, to), (std::vector<std::uint32_t>{0, 1, 1, 3, 3, 5}));
+  EXPECT_EQ(strong_components(6, from, to), (std::vector<std::uint32_t>{2, 1, 1, 0, 0, 3}));
 }
 
 TEST(BottomUp, HasEachEndOfEachStack) {

@@ -70,6 +70,15 @@ def test_stacks_from_edges_say_that_they_are_estimates(data):
         ("m", 40), ("a", 31), ("shared", 31), ("x", 23), ("y", 8)]
 
 
+def test_estimated_stacks_keep_the_cost_of_calls_into_a_cycle(data):
+    profile = MadeProfile().add_thread([
+        ("m;one;a;b;c", 5000), ("m;one;a;d", 1000), ("m;two;c;a;d", 2500), ("m;two;c;a;b", 1500)],
+        has_stacks=False)
+    rows = data("--tree", profile=profile)["rows"]
+    assert {row["function"]: row["inclusive"] for row in rows if row["depth"] == 1} == {
+        "one": pytest.approx(6000, abs=10), "two": pytest.approx(4000, abs=10)}
+
+
 @pytest.mark.parametrize("event, costs", [
     ("CEst", [("scan", 1000 + 10 * 6 + 10 * 101 + 100 * 6), ("add", 2010)]),
     ("L1m", [("scan", 101)]),
