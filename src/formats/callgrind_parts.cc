@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/derived_events.h"
+#include "analysis/totals.h"
 #include "formats/foreign_events.h"
 #include "support/text.h"
 
@@ -34,18 +35,8 @@ std::string description_lines(const Profile& profile) {
 }
 
 bool CallgrindParts::read_header(std::string_view key, std::string_view value) {
-  if (key == "totals" || (key == "summary" && missing_end_ == key)) {
-    check_totals(key, value);
-    missing_end_ = {};
-    return true;
-  }
-  if (key == "summary") {
-    // Its meaning varies: Xdebug's has the peak memory, and Callgrind's may count a block more.
-    if (producer_ == Producer::kCallgrind || producer_ == Producer::kCallscope) {
-      missing_end_ = "totals";
-    } else if (producer_ == Producer::kCachegrind) {
-      check_totals(key, value);
-    }
+  if (key == "totals" || key == "summary") {
+    read_totals(key, value);
     return true;
   }
   if (key == "event") {
@@ -54,7 +45,7 @@ bool CallgrindParts::read_header(std::string_view key, std::string_view value) {
   }
   constexpr std::string_view kKeys = " version creator pid cmd part thread desc positions events ";
   if (kKeys.find(format_text(" {} ", key)) == std::string_view::npos) return false;
-  if (is_in_body_) end_part();
+  if (is_in_body_ || (key == "part" && !early_totals_.empty())) end_part();
   if (!std::exchange(has_header_, true) && (key == "desc" || key == "cmd")) {
     producer_ = Producer::kCachegrind;
   }
@@ -76,6 +67,27 @@ bool CallgrindParts::read_header(std::string_view key, std::string_view value) {
     missing_end_ = {};
   }
   return true;
+}
+
+// The meaning of `summary:` varies. Cachegrind's is the sum, Xdebug's has the peak memory, and
+// Callgrind's may count a block more.
+void CallgrindParts::read_totals(std::string_view key, std::string_view value) {
+  const bool is_sum = key == "totals" || looks_like_cachegrind();
+  if (is_sum && (is_in_body_ || missing_end_ == key)) {
+    check_totals(key, value);
+  } else if (key == "totals") {
+    early_totals_ = value;
+  }
+  if (is_sum) {
+    has_totals_ = true;
+    missing_end_ = {};
+  } else if (producer_ == Producer::kCallgrind || producer_ == Producer::kCallscope) {
+    missing_end_ = "totals";
+  }
+}
+
+bool CallgrindParts::looks_like_cachegrind() const {
+  return producer_ == Producer::kCachegrind && !has_calls(profile_);
 }
 
 void CallgrindParts::read_version(std::string_view value) {
@@ -153,6 +165,7 @@ void CallgrindParts::end_part() {
         "the file is cut short: the '{}:' line is missing. Copy it again or record it anew.",
         missing_end_);
   }
+  if (!early_totals_.empty()) check_totals("totals", std::exchange(early_totals_, {}));
   for (Column& column : columns_) column.sum = 0;
   is_in_body_ = false;
 }
@@ -205,6 +218,10 @@ void CallgrindParts::refuse_surplus_costs() const {
 void CallgrindParts::finish() {
   if (columns_.empty()) throw Error("the 'events:' line is missing. Is the file cut?");
   end_part();
+  if (looks_like_cachegrind() && !has_totals_) {
+    profile_.caveats.emplace_back(
+        "The file starts like Cachegrind's, but has no 'summary:'. It may be cut.");
+  }
   for (const auto& [event, sum] : negative_sums_) {
     profile_.caveats.push_back(negative_costs_caveat(profile_.events[event], sum));
   }

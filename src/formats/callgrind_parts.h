@@ -69,6 +69,8 @@ class CallgrindParts {
 
   bool begin_body();
   void end_part();
+  void read_totals(std::string_view key, std::string_view value);
+  [[nodiscard]] bool looks_like_cachegrind() const;
   void read_version(std::string_view value);
   void read_description(std::string_view value);
   void read_positions(std::string_view value);
@@ -85,6 +87,8 @@ class CallgrindParts {
   bool is_in_body_ = false;
   bool counts_calls_ = true;
   std::string_view missing_end_;  // The key of the line that must close this part, if any.
+  std::string early_totals_;      // Stated before the records of this part.
+  bool has_totals_ = false;
   Process process_;
   std::uint32_t tid_ = 0;
   std::vector<PositionKind> position_kinds_{PositionKind::kLine};

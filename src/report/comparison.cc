@@ -47,9 +47,17 @@ class Comparer {
   }
 
   [[nodiscard]] std::string first_common_event() const {
+    std::string first;
     for (const Event& event : after_.profile.events) {
-      if (event_named(before_.profile, event.name)) return event.name;
+      const std::optional<EventId> old = event_named(before_.profile, event.name);
+      if (!old) continue;
+      // Samples that were taken at different rates cannot be compared by their number.
+      const std::uint64_t old_period = before_.profile.events[*old].period;
+      const bool rate_differs = old_period != 0 && event.period != 0 && old_period != event.period;
+      if (first == "samples" && rate_differs) return event.name;
+      if (first.empty()) first = event.name;
     }
+    if (!first.empty()) return first;
     throw Error("{} counts {}, and {} counts {}. Compare profiles that share an event.",
                 before_.name, before_.profile.events[0].name, after_.name,
                 after_.profile.events[0].name);

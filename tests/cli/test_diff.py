@@ -129,6 +129,14 @@ def test_noise_is_no_change_but_a_slower_function_is(diff):
     assert (result.status, pick(json.loads(result.stdout)["rows"], "function")) == (3, [("f3",)])
 
 
+def test_samples_at_different_rates_are_compared_by_their_time(diff):
+    def at_period(period):
+        return (f"desc: Event: cpu sampled {period} nanoseconds\nevents: samples cpu\n"
+                f"fn=main\n0 {10**6 // period} {10**6}\n")
+    report = json.loads(diff(at_period(100), at_period(1000), "--json").stdout)
+    assert (report["event"], report["rows"]) == ("cpu", [])
+
+
 def test_profiles_must_share_an_event(diff):
     result = diff(OLD, "main 3\n")
     assert (result.status, result.stdout) == (1, "")

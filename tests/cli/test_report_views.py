@@ -72,11 +72,11 @@ def test_stacks_from_edges_say_that_they_are_estimates(data):
 
 def test_estimated_stacks_keep_the_cost_of_calls_into_a_cycle(data):
     profile = MadeProfile().add_thread([
-        ("m;one;a;b;c", 5000), ("m;one;a;d", 1000), ("m;two;c;a;d", 2500), ("m;two;c;a;b", 1500)],
+        ("m;one;b", 5000), ("m;one;a;c;b", 1000), ("m;two;b;c;a", 2000), ("m;two;c;b", 5000)],
         has_stacks=False)
     rows = data("--tree", profile=profile)["rows"]
     assert {row["function"]: row["inclusive"] for row in rows if row["depth"] == 1} == {
-        "one": pytest.approx(6000, abs=10), "two": pytest.approx(4000, abs=10)}
+        "one": pytest.approx(6000, abs=2), "two": pytest.approx(7000, abs=2)}
 
 
 @pytest.mark.parametrize("event, costs", [

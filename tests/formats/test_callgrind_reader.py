@@ -55,6 +55,13 @@ def test_pprofs_callees_lack_their_object_and_count(read):
     assert report["events"][0]["accuracy"] == "sampled"
 
 
+def test_totals_may_come_first_or_be_absent(read):
+    for line in ("totals: 2", "summary: 7"):
+        report = read(f"cmd: a\nevents: Ir\n{line}\nfn=a\n1 2\n")
+        assert (report["total"], report["caveats"]) == (2, [])
+    assert read("cmd: a\nevents: Ir\nfn=a\n1 2\n")["caveats"][0].endswith("It may be cut.")
+
+
 def calls(callee, count, cost):
     return f"cfn={callee}\ncalls={count} 0\n0 {cost}\n"
 
@@ -111,10 +118,12 @@ def test_valgrinds_own_files_agree_with_count(callscope, build):
     (f"events: Ir\nfn=a\n1 {2**63}\n2 {2**63}\n", "line 4: a total does not fit in 64 bits"),
     ("events: Ir\nfn=a\njcnd=5/4 1\n1\n", "line 3: a jump is taken more often than it ran"),
     (PARTS.replace("\n", "\r")[19:], "line 1: it holds a carriage return"),
+    ("events: Ir\ntotals: 9\nfn=a\n1 2\n", "line 4: 'totals:' states 9 Ir, but the records add"),
+    ("cmd: a\nevents: Ir\nfn=a\n1 2\nsummary: 9", "line 5: 'summary:' states 9 Ir"),
     ("fn=a\n1 2\n", "line 2: a record comes before the 'events:' line"),
     ("# callgrind format\nversion: 2\n", "line 2: its format has version '2'"),
     ("events: Ir Ir\n", "line 1: the event 'Ir' is there twice"),
     ("events:" + "".join(f" e{n}" for n in range(257)), "line 1: it is past the limit of 256"),
-], ids=range(20))
+], ids=range(22))
 def test_malformed(refusal, content, message):
     assert refusal(content).startswith(f"'in', {message}")
