@@ -176,13 +176,16 @@ class FirefoxWriter {
             column("lineNumber", used,
                    [&](FunctionId id) { return all[id].line == 0 ? kNoId : all[id].line; });
           });
+    std::vector<std::string_view> texts;
+    for (const StringId id : strings.ids) texts.push_back(profile_.strings[id]);
     table("resourceTable", objects.ids, {{"host", "null"}, {"type", "1"}}, [&] {
       column("lib", objects.ids, std::identity());
-      column("name", objects.ids, [&](ObjectId id) { return strings[profile_.objects[id].path]; });
+      column("name", objects.ids, [&](ObjectId id) {
+        texts.push_back(base_name(profile_.strings[profile_.objects[id].path]));
+        return static_cast<std::uint32_t>(texts.size() - 1);
+      });
     });
-    json_.key("stringArray").array(strings.ids, [&](StringId id) {
-      json_.text(profile_.strings[id]);
-    });
+    json_.key("stringArray").array(texts, [&](std::string_view text) { json_.text(text); });
   }
 
   const Profile& profile_;

@@ -24,7 +24,6 @@ class InstructionCosts {
     std::uint32_t row;  // In the thread's LocationCosts, or none if they have run out.
     std::size_t event;
     std::uint64_t cost;
-    auto operator<=>(const Piece&) const = default;
   };
 
   InstructionCosts(const Profile& profile, const Thread& thread) : left_(thread.self.costs) {
@@ -51,7 +50,8 @@ class InstructionCosts {
         if (row != kNoId && (left_[event][row] -= cost) == 0) row = next_row_[row];
       }
     }
-    std::sort(pieces_.begin(), pieces_.end());
+    std::ranges::sort(pieces_, {},
+                      [](const Piece& piece) { return std::pair(piece.row, piece.event); });
     return pieces_;
   }
 

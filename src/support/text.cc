@@ -123,7 +123,7 @@ std::string duration_text(double nanoseconds) {
 
 std::string three_digits(double number) {
   if (number >= 999.5 && number < 1e19)
-    return with_commas(static_cast<std::uint64_t>(number + 0.5));
+    return with_commas(static_cast<std::uint64_t>(std::round(number)));
   const int decimals = number >= 99.95 || number == 0 ? 0 : (number >= 9.995 ? 1 : 2);
   return format_text("{:.{}f}", number, decimals);
 }
