@@ -123,7 +123,9 @@ class LoopFinder {
 std::vector<Loop> find_loops(const Profile& profile, const std::vector<CodePlace>& code,
                              EventId event, std::uint64_t calls) {
   const std::optional<EventId> instructions = event_named(profile, "Ir");
-  if (!instructions) return {};
+  if (!instructions || code.empty()) return {};
+  // Such a row is many functions in one, whose returns would pass for falling through.
+  if (profile.functions[code[0].location.function].kind == FunctionKind::kUnknown) return {};
   // Samples that were merged in may lie where no instruction was counted.
   std::vector<CodePlace> counted;
   std::ranges::copy_if(code, std::back_inserter(counted), [&](const CodePlace& place) {

@@ -26,6 +26,17 @@ std::uint64_t times_entered(const CostRow& function) {
   return std::max<std::uint64_t>(function.calls.value_or(0), 1);
 }
 
+// In a recursive function, one call may run inside another, and their sum counts it twice.
+void limit_to_function(AnnotatedFunction& function) {
+  const std::uint64_t most = cost_in(function.function, Order::kInclusive);
+  for (Loop& loop : function.loops) loop.inclusive = std::min(loop.inclusive, most);
+  for (Listing& listing : function.listings) {
+    for (ListingRow& row : listing.rows) {
+      for (InlinedCost& inlined : row.inlined) inlined.cost = std::min(inlined.cost, most);
+    }
+  }
+}
+
 }  // namespace
 
 Annotation annotate(Profile& profile, const AnnotationRequest& request) {
@@ -64,6 +75,7 @@ Annotation annotate(Profile& profile, const AnnotationRequest& request) {
     } else {
       function.listings = list_sources(profile, row.function, code[index], choice, files);
     }
+    limit_to_function(function);
   }
   return annotation;
 }

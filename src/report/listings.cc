@@ -164,6 +164,7 @@ std::vector<Listing> list_sources(const Profile& profile, FunctionId function,
     check_source(source, rows.rbegin()->first, files.binary(row.object).built_by, listing);
     add_source_text(source, choice.context, rows);
     choose_rows(rows, choice, true, listing);
+    for (ListingRow& each : listing.rows) each.follows_gap &= each.text.has_value();
     if (!listing.rows.empty()) listings.push_back(std::move(listing));
   }
   std::ranges::stable_sort(listings, std::greater(), [&](const Listing& listing) {

@@ -126,6 +126,13 @@ def test_changed_binary_is_flagged_and_not_disassembled(project, callscope, anno
     assert "program has changed since the profile" in callscope.output("annotate", "grid")
 
 
+def test_loop_of_a_recursive_function_stays_within_the_total(annotate, tmp_path):
+    (tmp_path / "p").write_text(
+        "positions: instr\nevents: Ir\nfn=f\n16 4\ncfn=g\ncalls=2 0\n16 95\n20 4\ncfn=h\n"
+        "calls=2 0\n20 90\njcnd=2/4 16\n20\nfn=g\n32 2\ncfn=f'2\ncalls=1 0\n32 93\nfn=h\n48 90\n")
+    assert pick(annotate("p", "f")["loops"], "self", "inclusive") == [(8, 100)]
+
+
 def test_without_a_function_or_addresses(callscope, tmp_path):
     (tmp_path / "a.py").write_bytes(b"\xef\xbb\xbfdef f():\r\n\twork('\x1b')\r\n")
     (tmp_path / "p").write_text("events: ns\nfl=a.py\nfn=f\n1 1\n2 999\nfn=g\n1 5\n")

@@ -27,6 +27,11 @@ def test_folded_however_it_was_saved(read):
         assert read(variant) == report
 
 
+def test_folded_frame_that_starts_like_the_one_above(read):
+    assert costs(read("m;a 4\nm;ab 2\nm;a;b 1\n")) == [
+        ("a", 4, 5), ("ab", 2, 2), ("b", 1, 1), ("m", 0, 7)]
+
+
 def test_folded_oddities(read):
     report = read("event::poll 1.5\n;x 2\n7\n")
     assert costs(report) == [("???", 7, 9), ("event::poll", 2, 2), ("x", 2, 2)]
