@@ -2,6 +2,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <algorithm>
+
 #include "analysis/apportion.h"
 #include "analysis/inclusive.h"
 
@@ -28,15 +30,20 @@ void renumber_guesses_and_times(Thread& thread, const std::vector<ContextId>& ne
   }
 }
 
-// Keeps the contexts that pass, and their callers at no self cost.
-void filter_contexts(Thread& thread, std::span<const std::uint8_t> marks_of) {
-  const ContextTree& tree = thread.contexts;
-  const std::size_t size = tree.parent.size();
-  std::vector<std::uint8_t> marks(size);
-  for (std::size_t node = 0; node < size; ++node) {
+std::vector<std::uint8_t> mark_contexts(const ContextTree& tree,
+                                        std::span<const std::uint8_t> marks_of) {
+  std::vector<std::uint8_t> marks(tree.parent.size());
+  for (std::size_t node = 0; node < marks.size(); ++node) {
     const ContextId parent = tree.parent[node];
     marks[node] = marks_of[tree.function[node]] | (parent == kNoId ? 0 : marks[parent]);
   }
+  return marks;
+}
+
+// Keeps the contexts that pass, and their callers at no self cost.
+void filter_contexts(Thread& thread, const std::vector<std::uint8_t>& marks) {
+  const ContextTree& tree = thread.contexts;
+  const std::size_t size = tree.parent.size();
   std::vector<bool> is_needed(size);
   for (std::size_t node = size; node-- > 0;) {
     if (marks[node] == kInFocus) is_needed[node] = true;
@@ -164,7 +171,65 @@ CallEdges calls_like_tree(Profile& profile, const Thread& thread,
   return calls;
 }
 
+FunctionId incomplete_stack_function(Profile& profile) {
+  const StringId name = profile.strings.intern(kIncompleteStack);
+  const auto found = std::ranges::find(profile.functions, name, &Function::name);
+  if (found != profile.functions.end()) return found - profile.functions.begin();
+  profile.objects.push_back({name, 0});
+  profile.functions.push_back({.name = name,
+                               .object = static_cast<ObjectId>(profile.objects.size() - 1),
+                               .kind = FunctionKind::kSynthetic});
+  return profile.functions.size() - 1;
+}
+
+// Moves each context with a guessed caller below `root`. Marks the contexts that have costs.
+std::vector<std::uint8_t> cut_at_guesses(Thread& thread, FunctionId root) {
+  const ContextTree old = std::exchange(thread.contexts, {});
+  ContextTree& tree = thread.contexts;
+  tree.costs.resize(old.costs.size());
+  absl::flat_hash_map<std::uint64_t, ContextId> ids;
+  const auto child = [&](ContextId parent, FunctionId function) {
+    const auto [entry, is_new] = ids.try_emplace(pair_key(parent, function), ids.size());
+    if (is_new) {
+      tree.parent.push_back(parent);
+      tree.function.push_back(function);
+      tree.calls.push_back(0);
+      for (std::vector<std::uint64_t>& costs : tree.costs) costs.push_back(0);
+    }
+    return entry->second;
+  };
+  std::vector<bool> is_cut(old.parent.size());
+  for (const ContextId node : std::exchange(thread.guesses, {}).context) is_cut[node] = true;
+  std::vector<ContextId> new_id;
+  std::vector<std::uint8_t> marks(old.parent.size() + 1);
+  for (std::size_t node = 0; node < old.parent.size(); ++node) {
+    const ContextId parent = old.parent[node] == kNoId ? kNoId : new_id[old.parent[node]];
+    const ContextId id =
+        new_id.emplace_back(child(is_cut[node] ? child(kNoId, root) : parent, old.function[node]));
+    tree.calls[id] += old.calls[node];
+    for (std::size_t event = 0; event < old.costs.size(); ++event) {
+      tree.costs[event][id] += old.costs[event][node];
+      if (old.costs[event][node] != 0) marks[id] = kInFocus;
+    }
+  }
+  for (ContextId& context : thread.timeline.context) context = new_id[context];
+  return marks;
+}
+
 }  // namespace
+
+void drop_guessed_frames(Profile& profile) {
+  const auto has_guesses = [](const Thread& thread) { return !thread.guesses.context.empty(); };
+  if (std::ranges::none_of(profile.threads, has_guesses)) return;
+  const FunctionId root = incomplete_stack_function(profile);
+  const std::vector<std::uint32_t> groups = one_group_per_function(profile);
+  OutermostFinder finder(groups, groups.size());
+  for (Thread& thread : profile.threads) {
+    if (!has_guesses(thread)) continue;
+    filter_contexts(thread, cut_at_guesses(thread, root));
+    thread.calls = calls_like_tree(profile, thread, finder.find(thread.contexts));
+  }
+}
 
 void filter_stacks(Profile& profile, const std::optional<std::vector<FunctionId>>& focus,
                    const std::vector<FunctionId>& ignored) {
@@ -176,7 +241,7 @@ void filter_stacks(Profile& profile, const std::optional<std::vector<FunctionId>
   const std::vector<std::uint32_t> groups = one_group_per_function(profile);
   OutermostFinder finder(groups, groups.size());
   for (Thread& thread : profile.threads) {
-    filter_contexts(thread, marks);
+    filter_contexts(thread, mark_contexts(thread.contexts, marks));
     thread.self = self_costs_like_tree(profile, thread);
     thread.calls = calls_like_tree(profile, thread, finder.find(thread.contexts));
     thread.jumps = {};

@@ -13,4 +13,8 @@ namespace callscope {
 void filter_stacks(Profile& profile, const std::optional<std::vector<FunctionId>>& focus,
                    const std::vector<FunctionId>& ignored);
 
+// Replaces the frames beyond each stack's first guess with one that says it is incomplete. Costs
+// between functions are shared among call sites as they were before.
+void drop_guessed_frames(Profile& profile);
+
 }  // namespace callscope

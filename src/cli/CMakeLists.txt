@@ -1,5 +1,6 @@
 add_executable(callscope
-  debug_search_options.cc main.cc option_parser.cc option_parser_cli11.cc reader_options.cc)
+  debug_search_options.cc main.cc option_parser.cc option_parser_cli11.cc reader_options.cc
+  live_screen.cc sampling_options.cc)
 # Commands use the same file-local names.
 set_target_properties(callscope PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} UNITY_BUILD OFF)
@@ -17,6 +18,8 @@ endfunction()
 
 # In the order of `callscope --help`.
 callscope_command(count callscope_count)
+callscope_command(sample callscope_sample)
+callscope_command(top callscope_sample callscope_report)
 callscope_command(report callscope_formats callscope_report)
 callscope_command(annotate callscope_formats callscope_report)
 callscope_command(diff callscope_formats callscope_report)

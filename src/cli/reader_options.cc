@@ -22,6 +22,7 @@ void add_view_options(OptionParser& parser, ProfileView& view) {
   parser.custom(
       "--ignore", "F", [&view](const std::string& name) { view.ignore.push_back(name); },
       "Drop the stacks that pass through F (may be repeated)");
+  parser.flag("--exact-frames", view.exact_frames, "Drop the frames that a sampler guessed");
   parser.flag("--inlined", view.separates_inlined, "Treat inlined functions as functions");
 }
 

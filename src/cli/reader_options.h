@@ -15,7 +15,7 @@ namespace callscope {
 // "5" or "5%", up to 100. Throws UsageError.
 double parse_percent(std::string_view text);
 
-// --focus, --ignore and --inlined.
+// --focus, --ignore, --exact-frames and --inlined.
 void add_view_options(OptionParser& parser, ProfileView& view);
 
 // -n, --all, --full-names and --json.

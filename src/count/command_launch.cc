@@ -1,8 +1,6 @@
 #include "count/command_launch.h"
 
 #include <fcntl.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 
 #include <array>
 #include <filesystem>
@@ -13,9 +11,6 @@
 
 namespace callscope::count {
 namespace {
-
-constexpr int kCannotExecute = 126;
-constexpr int kNotFound = 127;
 
 std::vector<std::string> candidates_for(const std::string& name) {
   if (name.empty() || name.find('/') != std::string::npos) return {name};
@@ -64,20 +59,6 @@ launch::Executable inspect(const std::string& path, std::vector<std::string> com
                                   program.path, describe_errno(found.error)));
 }
 
-[[noreturn]] void become_engine(Program program, const std::string& engine,
-                                int session_descriptor) {
-  std::vector<std::string> environment;
-  for (char** variable = environ; *variable != nullptr; ++variable)
-    environment.emplace_back(*variable);
-  const launch::EngineCommand command(
-      {session_descriptor, program.executable.file.get(), shared::kNone, program.path.c_str()},
-      std::move(program.executable.arguments), std::move(environment));
-  command.keep_descriptors_open();
-  execve(engine.c_str(), command.arguments(), command.environment());
-  print_error(format_text("cannot start {}: {}.", engine, describe_errno(errno)));
-  _exit(kOwnFailure);
-}
-
 }  // namespace
 
 Program find_program(const std::vector<std::string>& command) {
@@ -106,48 +87,17 @@ std::string find_engine() {
   return path;
 }
 
-CommandProcess::CommandProcess(Program program, const std::string& engine, int session_descriptor) {
-  sigemptyset(&awaited_);
-  for (const int number : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM})
-    sigaddset(&awaited_, number);
-  sigset_t inherited_mask;
-  pthread_sigmask(SIG_BLOCK, &awaited_, &inherited_mask);
-  const auto inherited_action = std::signal(SIGCHLD, SIG_DFL);
-  std::array<int, 2> ends{};
-  const int parent = getpid();
-  if (pipe2(ends.data(), O_CLOEXEC) != 0 || (pid_ = fork()) < 0) {
-    throw Error("cannot start a process: {}.", describe_errno(errno));
-  }
-  const FileDescriptor waiting_end(ends[0]);
-  gate_ = FileDescriptor(ends[1]);
-  if (pid_ != 0) return;
-
-  leave_gate();
-  // SIGKILL cannot be passed on, yet whoever sends it means the command.
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  char go = 0;
-  if (read(waiting_end.get(), &go, 1) != 1 || getppid() != parent) _exit(kOwnFailure);
-  std::signal(SIGCHLD, inherited_action);
-  pthread_sigmask(SIG_SETMASK, &inherited_mask, nullptr);
-  become_engine(std::move(program), engine, session_descriptor);
-}
-
-void CommandProcess::release() {
-  if (write(gate_.get(), "", 1) != 1) throw Error("the command ended before it could start.");
-  leave_gate();
-}
-
-int CommandProcess::wait() const {
-  int status = 0;
-  while (waitpid(pid_, &status, WNOHANG) == 0) {
-    siginfo_t signal{};
-    // The terminal signals the command itself.
-    if (sigwaitinfo(&awaited_, &signal) > 0 && signal.si_signo != SIGCHLD && signal.si_code <= 0 &&
-        signal.si_pid != pid_) {
-      kill(pid_, signal.si_signo);
-    }
-  }
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+void become_engine(Program program, const std::string& engine, int session_descriptor) {
+  std::vector<std::string> environment;
+  for (char** variable = environ; *variable != nullptr; ++variable)
+    environment.emplace_back(*variable);
+  const launch::EngineCommand command(
+      {session_descriptor, program.executable.file.get(), shared::kNone, program.path.c_str()},
+      std::move(program.executable.arguments), std::move(environment));
+  command.keep_descriptors_open();
+  execve(engine.c_str(), command.arguments(), command.environment());
+  print_error(format_text("cannot start {}: {}.", engine, describe_errno(errno)));
+  _exit(kOwnFailure);
 }
 
 }  // namespace callscope::count

@@ -73,7 +73,7 @@ int run(const CountOptions& options) {
   const std::string engine = find_engine();
   SharedFile file;
   configure(file.session(), options, engine);
-  CommandProcess process(std::move(program), engine, file.descriptor());
+  CommandProcess process([&] { become_engine(std::move(program), engine, file.descriptor()); });
   OutputFile output(expand_output_name(options.output, process.pid()),
                     options.keeps_previous_output ? OutputFile::Previous::kKeepAsOld
                                                   : OutputFile::Previous::kReplace);

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "analysis/sampling.h"
+#include "analysis/totals.h"
 #include "support/json_writer.h"
 #include "support/text.h"
 
@@ -121,8 +122,28 @@ class FirefoxWriter {
           [] {});
     table("nativeSymbols", {},
           {{"address", ""}, {"functionSize", ""}, {"libIndex", ""}, {"name", ""}}, [] {});
-    write_samples(thread.contexts);
+    shows_timeline(thread) ? write_timeline(thread.timeline) : write_samples(thread.contexts);
     write_stacks(thread.contexts);
+  }
+
+  // A timeline counts samples, and one that was merged may lack some.
+  [[nodiscard]] bool shows_timeline(const Thread& thread) const {
+    const std::vector<std::uint64_t>& samples = thread.timeline.samples;
+    return !samples.empty() && profile_.events[0].name == "samples" &&
+           std::reduce(samples.begin(), samples.end()) == total_cost(thread, 0);
+  }
+
+  void write_timeline(const Timeline& timeline) {
+    table("samples", timeline.context, {}, [&] {
+      column("stack", timeline.context, std::identity());
+      std::uint64_t before = 0;
+      json_.key("timeDeltas").array(timeline.time, [&](std::uint64_t microseconds) {
+        json_.real(static_cast<double>(microseconds - std::exchange(before, microseconds)) / 1e3);
+      });
+      json_.key("weightType").text("samples");
+      json_.key("weight").array(timeline.samples,
+                                [&](std::uint64_t count) { json_.number(count); });
+    });
   }
 
   void write_samples(const ContextTree& tree) {

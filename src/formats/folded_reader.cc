@@ -4,7 +4,7 @@
 #include <charconv>
 
 #include "formats/foreign_events.h"
-#include "formats/stack_adder.h"
+#include "profile/stack_adder.h"
 #include "support/line_reader.h"
 #include "support/text.h"
 

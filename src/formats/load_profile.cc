@@ -9,6 +9,7 @@
 #include "formats/pprof_reader.h"
 #include "profile/profile_check.h"
 #include "profile/profile_file.h"
+#include "sample/perf_data.h"
 
 namespace callscope {
 namespace {
@@ -87,6 +88,7 @@ bool starts_folded(std::string_view line) {
 
 Profile read_foreign_profile(InputFile& input, Detail detail) {
   const std::string_view start = input.first_bytes(kTellingBytes);
+  if (sample::looks_like_perf_data(start)) return sample::read_perf_data(input);
   refuse_lookalike(start, input.name());
   const std::string_view line = first_telling_line(start);
   if (starts_callgrind(line)) return read_callgrind(input, detail);

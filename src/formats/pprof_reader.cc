@@ -5,7 +5,7 @@
 
 #include "formats/foreign_events.h"
 #include "formats/pprof_fields.h"
-#include "formats/stack_adder.h"
+#include "profile/stack_adder.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "symbols/demangle.h"

@@ -30,14 +30,20 @@ std::uint64_t start_time_of(pid_t pid) {
 
 }  // namespace
 
-PerfMapPlace::PerfMapPlace(pid_t pid)
-    : folder_(open(format_text("/proc/{}/root/tmp", pid).c_str(), O_PATH | O_CLOEXEC)),
-      own_pid_(pid),
-      started_at_(start_time_of(pid)) {
+PerfMapPlace PerfMapPlace::of_running(pid_t pid, std::uint64_t not_before) {
+  PerfMapPlace place(pid);
+  // Most processes share ours, and need no descriptor to keep it within reach.
+  if (const std::string folder = format_text("/proc/{}/root/tmp", pid);
+      is_other_folder(folder, "/tmp")) {
+    place.folder_ = FileDescriptor(open(folder.c_str(), O_PATH | O_CLOEXEC));
+  }
+  const std::uint64_t started_at = start_time_of(pid);
+  place.started_at_ = started_at != 0 ? started_at : not_before;
   const std::string status = read_proc_file(pid, "status");
   for (std::string_view ids = status_field(status, "NStgid"); !ids.empty();) {
-    own_pid_ = static_cast<pid_t>(take_number(ids));
+    place.own_pid_ = static_cast<pid_t>(take_number(ids));
   }
+  return place;
 }
 
 std::string PerfMapPlace::read() const {

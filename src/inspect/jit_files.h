@@ -12,7 +12,10 @@ namespace callscope {
 // still finds the map after the process has ended.
 class PerfMapPlace {
  public:
-  explicit PerfMapPlace(pid_t pid);
+  // For one that has ended, in this machine's /tmp.
+  explicit PerfMapPlace(pid_t pid) : own_pid_(pid) {}
+  // `not_before` is on CLOCK_MONOTONIC, and holds if the process turns out to have ended.
+  static PerfMapPlace of_running(pid_t pid, std::uint64_t not_before = 0);
 
   // Empty if there is none, or it is older than the process.
   [[nodiscard]] std::string read() const;

@@ -32,13 +32,6 @@ std::string find_mapped_file(pid_t tid, const MemoryMapping& mapping, struct sta
   return {};
 }
 
-bool has_other_root(pid_t tid) {
-  struct stat ours {};
-  struct stat theirs {};
-  return stat("/", &ours) == 0 && stat(format_text("/proc/{}/root", tid).c_str(), &theirs) == 0 &&
-         (ours.st_dev != theirs.st_dev || ours.st_ino != theirs.st_ino);
-}
-
 // An ordinary user can open no deleted library, but may read the process.
 std::unique_ptr<ObjectFile> open_from_process(pid_t tid, const MemoryMapping& mapping,
                                               const DebugSearch& search) {
@@ -80,7 +73,7 @@ CodeObject::Opener LiveObjects::opener_for(pid_t tid, const MemoryMapping& mappi
   }
   return [tid, file, path = std::string(without_deleted_mark(mapping.path)),
           search = search_]() mutable {
-    if (has_other_root(tid)) {
+    if (is_other_folder(format_text("/proc/{}/root", tid), "/")) {
       search.debug_directories.push_back(format_text("/proc/{}/root/usr/lib/debug", tid));
     }
     return ObjectFile::open(std::move(*file), path, search);

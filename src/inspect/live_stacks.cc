@@ -88,7 +88,8 @@ class LiveCapture {
     run_shielded([&] {
       bool has_waited_in_vain = false;
       for (std::span<const pid_t> batch = running; !batch.empty() || !blocked.empty();) {
-        for (const auto& [tid, error] : visit_stopped_threads(batch, {}, visit)) {
+        for (const auto& [tid, error] :
+             visit_stopped_threads(batch, {.spinning = std::chrono::microseconds(100)}, visit)) {
           has_waited_in_vain |= error == ETIMEDOUT;
           threads_[tid].failure = error == ETIMEDOUT
                                       ? "it does not stop, as in an uninterruptible sleep"
@@ -136,7 +137,7 @@ class LiveCapture {
                          [](const auto& frame) { return frame.object == nullptr; });
     };
     if (std::none_of(result_.threads.begin(), result_.threads.end(), runs_generated_code)) return;
-    result_.jit_names.add_perf_map(PerfMapPlace(living_tid_).read());
+    result_.jit_names.add_perf_map(PerfMapPlace::of_running(living_tid_).read());
     for (const MemoryMapping& mapping : mappings_) {
       if (!is_jitdump(mapping.path)) continue;
       result_.jit_names.add_jitdump(read_held_file(hold_jitdump(living_tid_, mapping.path)));
@@ -156,10 +157,9 @@ class LiveCapture {
 }  // namespace
 
 ProcessStacks stacks_of_process(pid_t id, const StackRequest& request) {
-  const std::string status = read_proc_file(id, "status");
-  if (status.empty()) throw Error("there is no process {}. Check its id.", id);
   ProcessStacks result;
-  result.pid = static_cast<pid_t>(first_number(status_field(status, "Tgid")));
+  result.pid = process_of_thread(id);
+  if (result.pid == 0) throw Error("there is no process {}. Check its id.", id);
   if (result.pid == getpid()) throw Error("process {} is callscope itself. Check its id.", id);
   LiveCapture(request, result)
       .capture(request.only_one_thread ? std::vector{id} : list_threads(id));

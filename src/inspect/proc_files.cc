@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <sys/sysmacros.h>
 
 #include <array>
@@ -56,6 +57,18 @@ std::vector<pid_t> list_ids(const std::string& directory) {
 }
 
 std::vector<pid_t> list_threads(pid_t pid) { return list_ids(format_text("/proc/{}/task", pid)); }
+
+bool is_other_folder(const std::string& theirs, const std::string& ours) {
+  struct stat their_status {};
+  struct stat our_status {};
+  return stat(theirs.c_str(), &their_status) == 0 &&
+         (stat(ours.c_str(), &our_status) != 0 || our_status.st_dev != their_status.st_dev ||
+          our_status.st_ino != their_status.st_ino);
+}
+
+pid_t process_of_thread(pid_t tid) {
+  return static_cast<pid_t>(first_number(status_field(read_proc_file(tid, "status"), "Tgid")));
+}
 
 std::uint64_t take_number(std::string_view& text, int base) {
   skip_blanks(text);

@@ -35,6 +35,12 @@ std::string thread_name(pid_t tid);
 std::vector<pid_t> list_ids(const std::string& directory);
 std::vector<pid_t> list_threads(pid_t pid);
 
+// False too if `theirs` is out of reach.
+bool is_other_folder(const std::string& theirs, const std::string& ours);
+
+// The id of the thread's process, or 0.
+pid_t process_of_thread(pid_t tid);
+
 std::vector<MemoryMapping> parse_mappings(std::string_view maps);
 std::string_view without_deleted_mark(std::string_view path);
 

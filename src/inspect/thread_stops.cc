@@ -63,7 +63,6 @@ class ThreadStopper {
 
   std::vector<StopFailure> run(std::span<const pid_t> tids, const sigset_t& child_signal) {
     using std::chrono::steady_clock;
-    constexpr std::chrono::microseconds kSpinning(100);
     constexpr timespec kLongestHold{0, 2'000'000};
     std::vector<StopFailure> failures;
     for (const pid_t tid : tids) {
@@ -80,7 +79,7 @@ class ThreadStopper {
     for (take_stops(); !awaited_.empty(); take_stops()) {
       const auto waited = steady_clock::now() - started;
       if (waited > options_.patience) break;
-      if (waited < kSpinning) {
+      if (waited < options_.spinning) {
         sched_yield();
       } else if (sigtimedwait(&child_signal, nullptr, &kLongestHold) < 0) {
         release_all();

@@ -27,7 +27,8 @@ struct StopFailure {
 
 struct StopOptions {
   std::chrono::milliseconds patience{3000};
-  pid_t own_child = 0;  // Its exit status is left for the caller to collect.
+  pid_t own_child = 0;                    // Its exit status is left for the caller to collect.
+  std::chrono::microseconds spinning{0};  // Waiting awake for so long shortens the pause.
 };
 
 // Calls `visit` for each thread while it is stopped. A thread that ends first is no failure.

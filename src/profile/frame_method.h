@@ -20,6 +20,9 @@ enum class FrameMethod : std::uint8_t {
 
 inline constexpr FrameMethod kLastFrameMethod = FrameMethod::kOtherSample;
 
+// Stands in for the outer frames of a stack that lacks them.
+inline constexpr std::string_view kIncompleteStack = "[incomplete stack]";
+
 constexpr bool is_guess(FrameMethod method) { return method >= FrameMethod::kFramePointer; }
 
 constexpr std::string_view name_of(FrameMethod method) {

@@ -47,6 +47,7 @@ void apply_filters(const ProfileView& view, Profile& profile) {
 }  // namespace
 
 void apply_view(const ProfileView& view, Profile& profile) {
+  if (view.exact_frames) drop_guessed_frames(profile);
   if (view.filters()) apply_filters(view, profile);
   if (view.separates_inlined) separate_inlined_functions(profile);
 }

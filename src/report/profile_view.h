@@ -12,6 +12,7 @@ struct ProfileView {
   std::vector<std::string> focus;
   std::vector<std::string> ignore;
   bool separates_inlined = false;
+  bool exact_frames = false;
 
   [[nodiscard]] bool filters() const { return !focus.empty() || !ignore.empty(); }
 };

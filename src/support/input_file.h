@@ -40,6 +40,10 @@ class InputFile {
   // These two are known only for a regular file.
   [[nodiscard]] std::uint64_t stored_size() const { return stored_size_; }
   [[nodiscard]] std::optional<std::int64_t> modified() const { return modified_; }
+  // Null unless its bytes can be mapped as they are.
+  [[nodiscard]] const FileDescriptor* plain_file() const {
+    return stored_size_ > 0 && !gzip_ ? &file_ : nullptr;
+  }
 
  private:
   std::size_t read_stored(std::span<char> buffer);

@@ -15,14 +15,14 @@ const Item* find_by(const std::vector<Item>& items, Field Item::*field, const Fi
   return nullptr;
 }
 
+}  // namespace
+
 std::string find_build_id(ByteReader notes) {
   for (const ElfNote& note : read_notes(notes)) {
     if (note.type == NT_GNU_BUILD_ID && note.owner == "GNU") return to_hex(note.value);
   }
   return {};
 }
-
-}  // namespace
 
 std::vector<ElfNote> read_notes(ByteReader notes) {
   const auto take_padded = [&notes](std::uint64_t size) {

@@ -87,6 +87,8 @@ class ElfFile {
 
 // Those before the first that is cut.
 std::vector<ElfNote> read_notes(ByteReader notes);
+// Empty if there is none.
+std::string find_build_id(ByteReader notes);
 
 std::string to_hex(Bytes bytes);
 

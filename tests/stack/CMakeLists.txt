@@ -1,4 +1,6 @@
-callscope_unit_test(unwind_test SOURCES unwind_test.cc LIBRARIES callscope_inspect)
+# One executable for both, since most of its cost is GoogleTest's headers.
+callscope_unit_test(stacks_test SOURCES unwind_test.cc ../sample/sample_test.cc
+  LIBRARIES callscope_sample)
 
 # scripts/fuzz-stacks builds and runs these.
-callscope_fuzzers(stack_fuzzers.cc callscope_inspect tables core)
+callscope_fuzzers(stack_fuzzers.cc callscope_sample tables core perf_data)

@@ -1,15 +1,17 @@
 // libFuzzer targets. FUZZ_TARGET names the one that an executable runs.
 #include "inspect/core_objects.h"
+#include "profile/profile_check.h"
+#include "sample/perf_data.h"
 #include "unwind/unwinder.h"
 
 namespace callscope {
 
+const DebugSearch kOffline{.debug_directories = {}, .sysroot = {}, .may_download = false};
+
 // A binary's tables, with the same bytes as the stack.
 void fuzz_tables(Bytes bytes) {
-  const auto object = std::make_shared<CodeObject>("input", "", [bytes] {
-    return ObjectFile::from_memory(bytes, "input",
-                                   {.debug_directories = {}, .sysroot = {}, .may_download = false});
-  });
+  const auto object = std::make_shared<CodeObject>(
+      "input", "", [bytes] { return ObjectFile::from_memory(bytes, "input", kOffline); });
   if (object->file() == nullptr) return;
   const ElfFile& binary = object->file()->binary();
   const Architecture* architecture = find_architecture(binary.machine(), binary.address_size());
@@ -29,13 +31,14 @@ void fuzz_tables(Bytes bytes) {
 void fuzz_core(Bytes bytes) {
   std::vector<std::string> warnings;
   const auto core = std::make_shared<CoreFile>(MappedBytes::copy_of(bytes), "input", warnings);
-  const AddressSpace space = address_space_of_core(
-      core, "", {.debug_directories = {}, .sysroot = {}, .may_download = false}, warnings);
+  const AddressSpace space = address_space_of_core(core, "", kOffline, warnings);
   UnwoundStack stack;
   for (const CoreFile::Thread& thread : core->threads()) {
     Unwinder(core->architecture(), space, *core, {}, stack).unwind(thread.registers);
   }
 }
+
+void fuzz_perf_data(Bytes bytes) { check_profile(sample::decode_perf_data(bytes, kOffline)); }
 
 }  // namespace callscope
 

@@ -19,8 +19,8 @@ class StackAdder {
   [[nodiscard]] std::size_t depth() const { return frames_.size(); }
   [[nodiscard]] LocationId location_at(std::size_t depth) const { return frames_[depth].location; }
 
-  // Adds an inner frame. Throws Error past the limit of depth.
-  void push(LocationId location);
+  // Adds an inner frame, whose caller was found by `method`. Throws Error past the limit of depth.
+  ContextId push(LocationId location, FrameMethod method = FrameMethod::kTables);
   // One cost for each event, for the stack as it stands. It must not be empty.
   void add(std::span<const std::uint64_t> costs);
   // Call it with 0 before the thread changes, and at the end.

@@ -1,10 +1,10 @@
-#include "formats/stack_adder.h"
+#include "profile/stack_adder.h"
 
 #include "support/error.h"
 
 namespace callscope {
 
-void StackAdder::push(LocationId location) {
+ContextId StackAdder::push(LocationId location, FrameMethod method) {
   constexpr std::size_t kMostFrames = 1'000'000;
   if (frames_.size() == kMostFrames) {
     throw Error("a stack is past the limit of 1,000,000 frames. Shorten it.");
@@ -14,13 +14,15 @@ void StackAdder::push(LocationId location) {
   const FunctionId function = profile_.locations[location].function;
   const bool is_recursive = times_on_stack_[function]++ > 0;
   Frame frame{location, kNoId, kNoId};
-  frame.context = assembler_.context(frames_.empty() ? kNoId : frames_.back().context, function);
+  frame.context =
+      assembler_.context(frames_.empty() ? kNoId : frames_.back().context, function, method);
   if (!frames_.empty()) {
     const std::uint32_t edge = assembler_.call_row(frames_.back().location, function);
     if (!is_recursive) frame.paying_edge = edge;
   }
   frames_.push_back(frame);
   for (const std::uint64_t total : totals_) totals_at_entry_.push_back(total);
+  return frame.context;
 }
 
 void StackAdder::add(std::span<const std::uint64_t> costs) {

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <ctime>
+
+namespace callscope::sample {
+
+// All times are nanoseconds.
+inline constexpr std::uint64_t kMicrosecond = 1000;
+inline constexpr std::uint64_t kMillisecond = 1000 * kMicrosecond;
+inline constexpr std::uint64_t kSecond = 1000 * kMillisecond;
+
+// The clock of samples and of jitdump.
+inline std::uint64_t monotonic_now() {
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * kSecond + time.tv_nsec;
+}
+
+}  // namespace callscope::sample

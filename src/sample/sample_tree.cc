@@ -1,0 +1,88 @@
+#include "sample/sample_tree.h"
+
+#include "profile/assembler.h"
+
+namespace callscope::sample {
+
+std::uint32_t SampleTree::add_thread(SampledThread thread) {
+  // Each thread's moments must be able to shrink to one.
+  if (const std::size_t most_threads = moment_limit_ / 4; threads_.size() >= most_threads) {
+    has_merged_ = true;
+    if (threads_.size() > most_threads) return most_threads;
+    thread = {.command = "[other processes]", .name = "[other threads]"};
+  }
+  thread.root = nodes_.size();
+  nodes_.push_back({kNoId, 0});
+  threads_.push_back(std::move(thread));
+  return threads_.size() - 1;
+}
+
+PlaceId SampleTree::place_id(const Place& place) {
+  constexpr std::size_t kMostPlaces = 1U << 22U;
+  const void* owner = place.object != nullptr ? static_cast<const void*>(place.object) : place.jit;
+  const std::tuple key(owner, place.address,
+                       place.generation * 8 + static_cast<unsigned>(place.kind));
+  if (const auto known = place_ids_.find(key); known != place_ids_.end()) return known->second;
+  if (places_.size() >= kMostPlaces && place.kind != Place::Kind::kMarker) {
+    has_merged_ = true;
+    return marker(Marker::kMerged);
+  }
+  if (place.object != nullptr) objects_.insert(place.object->shared_from_this());
+  places_.push_back(place);
+  return place_ids_[key] = places_.size() - 1;
+}
+
+NodeId SampleTree::find_or_add(NodeId parent, PlaceId place, FrameMethod link, std::size_t limit) {
+  const std::uint64_t key =
+      std::uint64_t{parent} << 32U | place << 3U | static_cast<unsigned>(link);
+  if (nodes_.size() >= limit) {
+    const auto known = children_.find(key);
+    return known == children_.end() ? kNoId : known->second;
+  }
+  const auto [entry, is_new] = children_.try_emplace(key, nodes_.size());
+  if (is_new) nodes_.push_back({parent, static_cast<std::uint32_t>(key)});
+  return entry->second;
+}
+
+NodeId SampleTree::child(NodeId parent, PlaceId place, FrameMethod link) {
+  return parent == kNoId ? kNoId : find_or_add(parent, place, link, node_limit_);
+}
+
+NodeId SampleTree::merged_node(std::uint32_t thread, PlaceId innermost) {
+  constexpr std::size_t kRoomForLeaves = 300'000;
+  has_merged_ = true;
+  const NodeId merged =
+      find_or_add(threads_[thread].root, marker(Marker::kMerged), FrameMethod::kTables, kNoId);
+  const NodeId leaf =
+      find_or_add(merged, innermost, FrameMethod::kTables, node_limit_ + kRoomForLeaves);
+  return leaf == kNoId ? merged : leaf;
+}
+
+void SampleTree::add_cost(NodeId node, std::uint32_t column, std::uint64_t amount) {
+  if (amount != 0) add_checked(costs_[{node, column}], amount);
+}
+
+void SampleTree::append_moment(const Moment& moment) {
+  std::uint32_t& last = threads_[moment.thread].last_moment;
+  if (last == kNoId || moments_[last].samples >= samples_per_moment_) {
+    last = moments_.size();
+    moments_.push_back(moment);
+    return;
+  }
+  Moment& open = moments_[last];
+  if (moment.samples > open.samples) open.node = moment.node;
+  open.samples += moment.samples;
+  open.time = moment.time;
+}
+
+void SampleTree::add_moment(const Moment& moment) {
+  append_moment(moment);
+  if (moments_.size() < moment_limit_) return;
+  while (moments_.size() > moment_limit_ / 4 * 3) {
+    samples_per_moment_ *= 2;
+    for (SampledThread& thread : threads_) thread.last_moment = kNoId;
+    for (const Moment& each : std::exchange(moments_, {})) append_moment(each);
+  }
+}
+
+}  // namespace callscope::sample
