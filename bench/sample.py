@@ -71,6 +71,7 @@ def compare_with_perf(commands: dict[str, Command]) -> None:
         "callscope CPU s on perf.data"])
     to_folded: Command = [CALLSCOPE, "convert", "-q", "--to", "folded"]
     for name, command in commands.items():
+        timed([CALLSCOPE, "sample", "-o", PROFILE, "--", *command])  # Warms the symbol cache.
         ours = profiler_cost([CALLSCOPE, "sample", "-F", "4000", "-o", PROFILE], command,
                              [*to_folded, PROFILE])
         # Looking up inlined functions would slow perf down many times over.

@@ -21,12 +21,13 @@ void skip_blanks(std::string_view& text) {
 
 }  // namespace
 
-std::optional<std::string> read_whole_file(const std::string& path) {
+std::optional<std::string> read_whole_file(const std::string& path, std::size_t enough) {
   const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) return std::nullopt;
   std::string text;
   std::array<char, 16384> block;
-  for (ssize_t size = 0; (size = read(file.get(), block.data(), block.size())) != 0;) {
+  for (ssize_t size = 0;
+       text.size() < enough && (size = read(file.get(), block.data(), block.size())) != 0;) {
     if (size < 0) return std::nullopt;
     text.append(block.data(), size);
   }

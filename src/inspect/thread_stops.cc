@@ -51,6 +51,13 @@ std::optional<StoppedThread> read_stopped_thread(pid_t tid) {
                        architecture.read_registers(words, architecture.status_slots)};
 }
 
+// Those still attached after a call: they did not stop in time, or were killed while stopped. The
+// end of such a thread is reported to us first, and its parent waits until we have taken it.
+std::set<pid_t>& late_threads() {
+  static std::set<pid_t> tids;
+  return tids;
+}
+
 class ThreadStopper {
  public:
   using Visit = std::function<void(const StoppedThread&)>;
@@ -83,10 +90,14 @@ class ThreadStopper {
         sched_yield();
       } else if (sigtimedwait(&child_signal, nullptr, &kLongestHold) < 0) {
         release_all();
-        std::erase_if(awaited_, [this](pid_t tid) { return collect_if_ended(tid); });
+        std::erase_if(late_threads(), [this](pid_t tid) { return collect_if_ended(tid); });
+        give_up_on_ended();
       }
     }
     for (const pid_t tid : awaited_) failures.push_back({tid, ETIMEDOUT});
+    late_threads().merge(awaited_);
+    release_all();
+    std::erase_if(late_threads(), [this](pid_t tid) { return collect_if_ended(tid); });
     return failures;
   }
 
@@ -106,14 +117,23 @@ class ThreadStopper {
     siginfo_t info{};
     const int keep = tid == options_.own_child ? WNOWAIT : 0;
     if (!has_ended(tid)) return false;
-    waitid(P_PID, tid, &info, WEXITED | WNOHANG | __WALL | keep);
-    return true;
+    // A main thread cannot be taken before the others of its process.
+    const bool is_pending =
+        waitid(P_PID, tid, &info, WEXITED | WNOHANG | __WALL | keep) == 0 && info.si_pid == 0;
+    return !is_pending || keep != 0;
+  }
+
+  void give_up_on_ended() {
+    for (const pid_t tid : std::set(awaited_)) {
+      if (has_ended(tid)) late_threads().insert(awaited_.extract(tid));
+    }
   }
 
   void take_stops() {
     for (siginfo_t info{}; waitid(P_ALL, 0, &info, WSTOPPED | WNOHANG | __WALL) == 0; info = {}) {
       if (info.si_pid == 0) return;
       if (info.si_code != CLD_TRAPPED) continue;
+      late_threads().erase(info.si_pid);
       const int signal = info.si_status & 0xff;
       const bool is_delivery = info.si_status >> 8 == 0;
       held_.push_back({info.si_pid, is_delivery ? signal : 0});
@@ -126,8 +146,8 @@ class ThreadStopper {
 
   void release_all() {
     for (const Held& held : std::exchange(held_, {})) {
-      // It fails only for a thread that was killed meanwhile, whose end is reported to us.
-      if (ptrace(PTRACE_DETACH, held.tid, nullptr, held.signal) != 0) awaited_.insert(held.tid);
+      if (ptrace(PTRACE_DETACH, held.tid, nullptr, held.signal) != 0)
+        late_threads().insert(held.tid);
     }
   }
 
@@ -152,6 +172,10 @@ std::vector<StopFailure> visit_stopped_threads(
   sigaddset(&child_signal, SIGCHLD);
   const BlockedSignals blocked(child_signal);
   return ThreadStopper(options, visit).run(tids, child_signal);
+}
+
+void release_late_threads(pid_t own_child) {
+  if (!late_threads().empty()) visit_stopped_threads({}, {.own_child = own_child}, {});
 }
 
 void run_shielded(const std::function<void()>& work) {

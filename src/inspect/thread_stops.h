@@ -32,10 +32,12 @@ struct StopOptions {
 };
 
 // Calls `visit` for each thread while it is stopped. A thread that ends first is no failure.
-// One that does not stop in time stays attached until a later call, or until the caller ends.
 std::vector<StopFailure> visit_stopped_threads(
     std::span<const pid_t> tids, const StopOptions& options,
     const std::function<void(const StoppedThread&)>& visit);
+
+// A thread that did not stop in time stays attached. A caller that lives on must call this often.
+void release_late_threads(pid_t own_child);
 
 // Runs `work` to its end even if callscope is killed, in a process that shares our memory.
 // The caller must have no other threads.

@@ -5,11 +5,15 @@
 #include <map>
 
 #include "inspect/proc_files.h"
+#include "support/text.h"
 #include "symbols/address_ranges.h"
 #include "symbols/elf_file.h"
+#include "symbols/index_cache.h"
 #include "unwind/memory.h"
 
 namespace callscope::sample {
+
+constexpr const char* kKallsymsPath = "/proc/kallsyms";
 
 KernelSymbols::KernelSymbols(std::string kallsyms) : text_(std::move(kallsyms)) {
   constexpr std::uint64_t kLongestLastFunction = 8192;
@@ -47,19 +51,60 @@ const KernelSymbols::Symbol* KernelSymbols::find(std::uint64_t address) const {
   return best;
 }
 
-std::optional<std::uint64_t> KernelSymbols::address_of(std::string_view name) const {
-  for (const Symbol& symbol : symbols_) {
-    if (symbol.name == name) return symbol.start;
+RunningKernel::RunningKernel() {
+  constexpr std::size_t kBytesBeforeCode = 32U << 10U;  // Only per-CPU variables come earlier.
+  const std::string head = read_whole_file(kKallsymsPath, kBytesBeforeCode).value_or("");
+  const KernelSymbols first(head.substr(0, head.rfind('\n') + 1));
+  const KernelSymbols& known = first.symbols().empty() ? all_symbols() : first;
+  if (known.symbols().empty()) return;
+  start_ = known.symbols()[0].start;
+
+  const IndexCache cache(IndexCache::default_directory());
+  const std::string id = build_id();
+  const std::string stamp = format_text("kallsyms from {}", known.symbols()[0].name);
+  const bool may_cache = cache && !id.empty();
+  if (const auto entry = may_cache ? cache.load(id, stamp) : std::nullopt) {
+    own_.emplace(
+        std::string(reinterpret_cast<const char*>(entry->contents.data()), entry->contents.size()));
+    return;
   }
-  return std::nullopt;
+  std::string text;
+  for (const KernelSymbols::Symbol& symbol : all_symbols().symbols()) {
+    if (!symbol.module.empty() || symbol.name.starts_with("__pfx_")) continue;
+    append_number(text, symbol.start - start_ + 1, 16);
+    text.append(" t ").append(symbol.name) += '\n';
+  }
+  if (may_cache) cache.store(id, stamp, text);
+  own_.emplace(std::move(text));
 }
 
-const KernelSymbols& running_kernel_symbols() {
-  static const KernelSymbols kSymbols(read_whole_file("/proc/kallsyms").value_or(""));
-  return kSymbols;
+RunningKernel& RunningKernel::get() {
+  static RunningKernel kernel;
+  return kernel;
 }
 
-std::string running_kernel_build_id() {
+const KernelSymbols& RunningKernel::all_symbols() {
+  if (!all_) all_.emplace(read_whole_file(kKallsymsPath).value_or(""));
+  return *all_;
+}
+
+std::optional<KernelSymbols::Symbol> RunningKernel::find(std::uint64_t address) {
+  if (!shows_addresses()) return std::nullopt;
+  const std::uint64_t shift = start_ - 1;
+  if (const KernelSymbols::Symbol* own = own_->find(address - shift)) {
+    return KernelSymbols::Symbol{own->start + shift, own->end + shift, own->name, {}, start_};
+  }
+  const KernelSymbols::Symbol* other = all_symbols().find(address);
+  return other == nullptr ? std::nullopt : std::optional(*other);
+}
+
+std::optional<std::uint64_t> RunningKernel::address_of(std::string_view name) const {
+  if (!shows_addresses()) return std::nullopt;
+  const auto found = std::ranges::find(own_->symbols(), name, &KernelSymbols::Symbol::name);
+  return found == own_->symbols().end() ? std::nullopt : std::optional(found->start + start_ - 1);
+}
+
+std::string RunningKernel::build_id() {
   const std::string notes = read_whole_file("/sys/kernel/notes").value_or("");
   return find_build_id(ByteReader(as_bytes(notes)));
 }

@@ -25,18 +25,34 @@ class KernelSymbols {
   KernelSymbols(const KernelSymbols&) = delete;
   KernelSymbols& operator=(const KernelSymbols&) = delete;
 
-  // True too if the kernel hides its addresses.
-  [[nodiscard]] bool empty() const { return symbols_.empty(); }
+  // Sorted. There are none if the kernel hides its addresses.
+  [[nodiscard]] const std::vector<Symbol>& symbols() const { return symbols_; }
   [[nodiscard]] const Symbol* find(std::uint64_t address) const;
-  [[nodiscard]] std::optional<std::uint64_t> address_of(std::string_view name) const;
 
  private:
   std::string text_;
   std::vector<Symbol> symbols_;
 };
 
-// Read once, when first asked for.
-const KernelSymbols& running_kernel_symbols();
-std::string running_kernel_build_id();
+// The kernel takes as long to print its symbols as we take for thousands of samples. So those of
+// its own code are kept in the user's cache, and only code in a module makes it print them again.
+class RunningKernel {
+ public:
+  // Made when it is first asked for.
+  static RunningKernel& get();
+  static std::string build_id();
+
+  [[nodiscard]] bool shows_addresses() const { return start_ != 0; }
+  std::optional<KernelSymbols::Symbol> find(std::uint64_t address);
+  [[nodiscard]] std::optional<std::uint64_t> address_of(std::string_view name) const;
+
+ private:
+  RunningKernel();
+  const KernelSymbols& all_symbols();
+
+  std::uint64_t start_ = 0;           // Of the kernel's own code.
+  std::optional<KernelSymbols> own_;  // These count from one byte before that.
+  std::optional<KernelSymbols> all_;
+};
 
 }  // namespace callscope::sample

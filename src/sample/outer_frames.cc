@@ -52,6 +52,19 @@ NodeId find_known_caller(const KnownStack& known, const UnwoundStack& cut,
   return frames[depth - 1].node;
 }
 
+void close_open_stacks(std::vector<OpenStack>& open, const KnownStack& next, std::size_t shared) {
+  constexpr std::uint64_t kLongestGap = 1U << 20U;  // Further off, it may be another stack.
+  for (OpenStack& stack : open) {
+    if (std::exchange(stack.is_closed, true)) continue;
+    // A frame ends where that of its callee starts.
+    std::size_t callee = std::min(shared, next.frames.size() - 1);
+    while (callee > 0 && next.frames[callee].frame_address <= stack.reaches_to) --callee;
+    if (callee > 0 && next.frames[callee].frame_address - stack.reaches_to < kLongestGap) {
+      stack.outer = next.frames[callee - 1].node;
+    }
+  }
+}
+
 std::optional<Doubts> LaterReader::judge_calls(std::span<const UnwoundFrame> frames,
                                                std::size_t first_caller) {
   // Only the outermost are counted, since the number of a recursion's calls varies.

@@ -19,6 +19,9 @@ NodeId find_known_caller(const KnownStack& known, const UnwoundStack& cut,
                          const Architecture& architecture, const TrackedProcess& process,
                          std::size_t& depth);
 
+// Gives each open stack those of the `shared` outer frames of `next` that lie beyond it.
+void close_open_stacks(std::vector<OpenStack>& open, const KnownStack& next, std::size_t shared);
+
 class LaterReader {
  public:
   // Makes `cut` whole from the running thread's memory, or leaves its frames as they are.

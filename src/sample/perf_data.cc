@@ -33,7 +33,7 @@ class PerfDataReader {
                 [this](pid_t, const MemoryMapping& mapping, const std::string& build_id) {
                   return objects_.describe(mapping, build_id);
                 }),
-        queue_([this](const PerfRecord& record) { player_.play(record); }),
+        queue_([this](const PerfRecord& record) { play(record); }),
         stored_([this](const PerfRecord& record, const RecordOwner& owner) {
           return take_stored(record, owner);
         }),
@@ -59,6 +59,12 @@ class PerfDataReader {
   }
 
  private:
+  void play(const PerfRecord& record) {
+    constexpr std::uint64_t kRecordsBetweenRetries = 4;
+    player_.play(record);
+    if (++played_ % kRecordsBetweenRetries == 0) player_.play_waiting(false);
+  }
+
   std::uint64_t take_stored(const PerfRecord& record, const RecordOwner& owner) {
     constexpr std::uint32_t kCompressed = 81;
     constexpr std::uint32_t kCompressedWithSize = 83;
@@ -127,8 +133,8 @@ class PerfDataReader {
     kernel.is_running_here =
         anchor.address != 0 && objects_.is_same_kernel() &&
         std::any_of(recording_.tree.places().begin(), recording_.tree.places().end(), is_kernel);
-    if (!kernel.is_running_here || running_kernel_symbols().empty()) return;
-    const std::optional<std::uint64_t> now = running_kernel_symbols().address_of(anchor.symbol);
+    if (!kernel.is_running_here || !RunningKernel::get().shows_addresses()) return;
+    const std::optional<std::uint64_t> now = RunningKernel::get().address_of(anchor.symbol);
     kernel.is_running_here = now.has_value();
     kernel.shift = now.value_or(0) - anchor.address;
   }
@@ -137,6 +143,7 @@ class PerfDataReader {
     if (header_.events.empty()) throw MalformedData("it declares no event");
     declare_new_events();
     queue_.finish();
+    player_.play_waiting(true);
     if (header_.is_unfinished || stored_.is_inside_record() || unpacked_.is_inside_record()) {
       recording_.caveats.emplace_back(
           "The recording is cut short or was never finished, so its last samples may be missing.");
@@ -156,6 +163,7 @@ class PerfDataReader {
   RecordSplitter unpacked_;
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> zstd_{ZSTD_createDCtx(), ZSTD_freeDCtx};
   std::string plain_;
+  std::uint64_t played_ = 0;
   std::uint64_t room_to_unpack_ = 64U << 20U;
 };
 

@@ -76,7 +76,9 @@ class PerfSampler : public Sampler {
     if (recording_.last_cut_time() != earlier_cut) {
       const std::uint64_t kept =
           last_sample_ring_ == events_.sample_ring_of(sched_getcpu()) ? now - start : 0;
-      next_cut_ = recording_.last_cut_time() + interval + kept + kTimeToTakeSample;
+      const std::uint64_t last = recording_.last_cut_time();
+      const std::uint64_t skipped = (std::max(recording_.next_deep_read(), last) - last) / interval;
+      next_cut_ = last + (skipped + 1) * interval + kept + kTimeToTakeSample;
     }
     return std::min(
         due, next_cut_ > now ? next_cut_ : now + std::max(now - next_cut_, 2 * kTimeToTakeSample));

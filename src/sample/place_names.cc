@@ -53,15 +53,15 @@ Location PlaceNames::in_generated_code(const Place& place) {
 
 Location PlaceNames::in_kernel(std::uint64_t address) {
   constexpr std::string_view kKernel = "[kernel]";
-  const KernelSymbols::Symbol* symbol =
-      kernel_.is_running_here ? running_kernel_symbols().find(address + kernel_.shift) : nullptr;
-  if (symbol != nullptr && (symbol->module.empty() || kernel_.shift == 0)) {
+  const std::optional<KernelSymbols::Symbol> symbol =
+      kernel_.is_running_here ? RunningKernel::get().find(address + kernel_.shift) : std::nullopt;
+  if (symbol && (symbol->module.empty() || kernel_.shift == 0)) {
     return {address + kernel_.shift - symbol->base,
             function_id({.name = profile_.strings.intern(demangle(symbol->name)),
                          .object = object_named(symbol->module.empty() ? kKernel : symbol->module),
                          .address = symbol->start - symbol->base})};
   }
-  lacks_kernel_names_ |= !kernel_.is_running_here || running_kernel_symbols().empty();
+  lacks_kernel_names_ |= !kernel_.is_running_here || !RunningKernel::get().shows_addresses();
   std::string_view object = kKernel;
   for (const KernelCode::Module& module : kernel_.modules) {
     if (address >= module.start && address < module.end) object = module.name;
@@ -70,8 +70,9 @@ Location PlaceNames::in_kernel(std::uint64_t address) {
 }
 
 LocationId PlaceNames::location_of(const Place& place) {
-  constexpr std::array<std::string_view, 4> kMarkers{kIncompleteStack, "[merged stacks]",
-                                                     "[waiting for a CPU]", "[unseen wait]"};
+  constexpr std::array<std::string_view, 5> kMarkers{kIncompleteStack, "[merged stacks]",
+                                                     "[waiting for a CPU]", "[unseen wait]",
+                                                     "[missing frames]"};
   switch (place.kind) {
     case Place::Kind::kObject:
       return assembler_.location(in_object(*place.object, place.address));

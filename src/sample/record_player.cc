@@ -63,8 +63,7 @@ void RecordPlayer::play(const PerfRecord& record) {
   constexpr std::size_t kMostWaiting = 64;
   switch (record.type()) {
     case PERF_RECORD_SAMPLE:
-      return play_sample(
-          record, recording_.tasks.is_live() && waiting_.size() < kMostWaiting ? kChances : 0);
+      return play_sample(record, waiting_.size() < kMostWaiting ? kChances : 0);
     case PERF_RECORD_MMAP:
     case PERF_RECORD_MMAP2:
       return play_mapping(record);

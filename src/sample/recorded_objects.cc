@@ -18,7 +18,7 @@ bool RecordedObjects::is_same_host() const {
 bool RecordedObjects::is_same_kernel() const {
   const auto recorded = header_.build_id_of_path.find("[kernel.kallsyms]");
   return recorded == header_.build_id_of_path.end() ? is_same_host()
-                                                    : recorded->second == running_kernel_build_id();
+                                                    : recorded->second == RunningKernel::build_id();
 }
 
 std::unique_ptr<ObjectFile> RecordedObjects::open(const MemoryMapping& mapping,

@@ -67,6 +67,7 @@ void Recording::restart(std::uint64_t time) {
   for (auto& [tid, thread] : tasks.threads()) {
     thread.row = kNoId;
     thread.last_sample = {};
+    thread.open_stacks.clear();
     thread.last_stack = thread.deep_stack = {};
   }
 }
@@ -116,6 +117,7 @@ NodeId Recording::or_merged(TrackedThread& thread, NodeId node, const UnwoundFra
 // Most frames are those of the thread's last stack, and need no lookup.
 NodeId Recording::add_whole_stack(TrackedThread& thread, const UnwoundStack& stack,
                                   std::uint64_t time) {
+  constexpr std::uint8_t kLastingRepeats = 8;
   const TrackedProcess& process = *thread.process;
   KnownStack& known = thread.last_stack;
   if (known.space_version != process.space_version || (process.jit && process.jit->has_jitdump())) {
@@ -126,6 +128,7 @@ NodeId Recording::add_whole_stack(TrackedThread& thread, const UnwoundStack& sta
   NodeId node = root_of(thread);
   std::uint64_t frame_address = 0;
   std::size_t depth = 0;
+  std::size_t lasting = 0;
   for (std::size_t index = stack.frames.size(); index-- > 0; ++depth) {
     const UnwoundFrame& frame = stack.frames[index];
     KnownFrame now{frame.pc, frame_address, kNoId,
@@ -134,6 +137,8 @@ NodeId Recording::add_whole_stack(TrackedThread& thread, const UnwoundStack& sta
         known.frames[depth].link == now.link &&
         known.frames[depth].is_return_address == now.is_return_address) {
       known.frames[depth].frame_address = frame_address;
+      if (known.frames[depth].repeats < kLastingRepeats) ++known.frames[depth].repeats;
+      if (known.frames[depth].repeats == kLastingRepeats) ++lasting;
     } else {
       known.frames.resize(depth);
       now.node = tree.child(node, place_of(thread, frame, time), now.link);
@@ -144,6 +149,10 @@ NodeId Recording::add_whole_stack(TrackedThread& thread, const UnwoundStack& sta
     frame_address = frame.stack_pointer;
   }
   known.frames.resize(depth);
+  // Fibers and goroutines, whose stacks lie close together, end in a frame without a rule.
+  const CodeSite* root = stack.frames.back().site;
+  close_open_stacks(thread.open_stacks, known,
+                    root != nullptr && !root->is_outermost ? lasting : 0);
   return node;
 }
 
@@ -171,6 +180,8 @@ BookedStack Recording::book(TrackedThread& thread, const BookedStack& outer, Mar
 // Tries first the source that is nearer in time. So a reader that falls behind stops reading.
 std::optional<BookedStack> Recording::book_cut_stack(TrackedThread& thread,
                                                      const RawSample& sample) {
+  // Reading a long stack takes its cache lines from the thread, so the longer it is, the rarer.
+  constexpr std::uint64_t kRestPerFrame = 2 * kMicrosecond;
   last_cut_time_ = std::max(last_cut_time_, sample.time);
   const Architecture& architecture = *sample.architecture;
   const std::size_t copied = stack_.frames.size();
@@ -185,13 +196,16 @@ std::optional<BookedStack> Recording::book_cut_stack(TrackedThread& thread,
   const std::uint64_t now = monotonic_now();
   const bool is_known_nearer =
       known_caller != kNoId && now + thread.last_stack.time > 2 * sample.time;
-  if (tasks.is_live() && !is_known_nearer &&
-      later_reader_.complete(thread, architecture, known_caller == kNoId && !sample.may_wait,
-                             stack_)) {
+  const bool may_read = tasks.is_live() && !is_known_nearer &&
+                        (known_caller == kNoId || sample.time >= thread.next_read);
+  if (may_read && later_reader_.complete(thread, architecture,
+                                         known_caller == kNoId && !sample.may_wait, stack_)) {
     const std::size_t read = stack_.frames.size() - copied;
     mark_seam(stack_.frames, copied, read, FrameMethod::kLaterRead, outer_link);
     const BookedStack booked = book(thread, stack_, sample.time);
     thread.last_stack.time = now;
+    thread.next_read = sample.time + read * kRestPerFrame;
+    next_deep_read_ = thread.next_read;
     if (!covers(thread.deep_stack, thread.last_stack, read)) thread.deep_stack = thread.last_stack;
     return booked;
   }
@@ -211,11 +225,27 @@ BookedStack Recording::book_user_stack(TrackedThread& thread, const RawSample& s
   if (sample.is_in_kernel && has_no_program) return {root_of(thread), true, false};
   root_of(thread);
   process.has_run = true;
-  if (stack_.end == StackEnd::kUnreadable && unwinding_.may_guess) {
-    if (const auto booked = book_cut_stack(thread, sample)) return *booked;
-    if (sample.may_wait) return {};
+  if (stack_.is_whole() || !unwinding_.may_guess) return book(thread, stack_, sample.time);
+
+  std::vector<OpenStack>& all_open = thread.open_stacks;
+  const auto found = std::ranges::find(all_open, sample.time, &OpenStack::time);
+  OpenStack open{sample.time, stack_.frames.back().stack_pointer, thread.last_stack.frames.empty()};
+  if (found != all_open.end()) {
+    open = *found;
+    all_open.erase(found);
   }
-  return book(thread, stack_, sample.time);
+  const bool is_cut = stack_.end == StackEnd::kUnreadable;
+  if (const auto booked = is_cut ? book_cut_stack(thread, sample) : std::nullopt) return *booked;
+  if (sample.may_wait && (is_cut || !open.is_closed)) {
+    all_open.push_back(open);
+    return {};
+  }
+  if (open.outer == kNoId) return book(thread, stack_, sample.time);
+  const NodeId gap =
+      tree.child(open.outer, tree.marker(Marker::kMissingFrames), FrameMethod::kOtherSample);
+  const NodeId node =
+      add_frames(thread, gap, stack_.frames, FrameMethod::kOtherSample, sample.time);
+  return {or_merged(thread, node, stack_.frames[0], sample.time), false, true};
 }
 
 // A chain does not say why it ended, so it gets no mark.

@@ -74,6 +74,8 @@ class Recording {
   [[nodiscard]] const UnwindOptions& unwinding() const { return unwinding_; }
   // The time of the last sample whose copy of the stack did not suffice.
   [[nodiscard]] std::uint64_t last_cut_time() const { return last_cut_time_; }
+  // Before this time, that thread's stack is unlikely to be read again.
+  [[nodiscard]] std::uint64_t next_deep_read() const { return next_deep_read_; }
 
   TaskTable tasks;
   SampleTree tree;
@@ -103,6 +105,7 @@ class Recording {
   std::vector<std::uint64_t> kernel_chain_;
   std::vector<std::uint64_t> user_chain_;
   std::uint64_t last_cut_time_ = 0;
+  std::uint64_t next_deep_read_ = 0;
 };
 
 }  // namespace callscope::sample

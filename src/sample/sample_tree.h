@@ -19,7 +19,13 @@ using PlaceId = std::uint32_t;
 using NodeId = std::uint32_t;
 
 // Frames that are no code.
-enum class Marker : std::uint8_t { kIncomplete, kMerged, kWaitingForCpu, kUnseenWait };
+enum class Marker : std::uint8_t {
+  kIncomplete,
+  kMerged,
+  kWaitingForCpu,
+  kUnseenWait,
+  kMissingFrames
+};
 
 struct Place {
   enum class Kind : std::uint8_t { kObject, kGenerated, kKernel, kUnknown, kMarker };

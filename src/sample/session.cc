@@ -7,6 +7,7 @@
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
 
+#include "inspect/thread_stops.h"
 #include "sample/clock.h"
 #include "support/messages.h"
 
@@ -155,6 +156,7 @@ bool Session::is_over(bool has_signal) {
   constexpr std::uint64_t kTimeBetweenChecks = 50 * kMillisecond;
   const SamplingPlan& plan = options_.plan;
   if (has_signal && !process_) return true;
+  release_late_threads(process_ ? process_->pid() : 0);
   // Stopping a thread takes any SIGCHLD that is pending, so the signal alone would not do.
   if (process_ && (status_ = process_->poll())) return true;
   const std::uint64_t now = monotonic_now();
@@ -191,6 +193,14 @@ void Session::stop() {
   sampler_.reset();
 }
 
-int Session::exit_status() { return !process_ ? 0 : status_ ? *status_ : process_->wait(); }
+int Session::exit_status() {
+  constexpr int kRestMilliseconds = 50;
+  while (is_command_running()) {
+    release_late_threads(process_->pid());
+    status_ = process_->poll();
+    if (pollfd signals{signals_.get(), POLLIN, 0}; !status_) poll(&signals, 1, kRestMilliseconds);
+  }
+  return status_.value_or(0);
+}
 
 }  // namespace callscope::sample

@@ -38,6 +38,7 @@ struct KnownFrame {
   NodeId node;
   FrameMethod link;
   bool is_return_address;
+  std::uint8_t repeats = 0;  // In how many stacks in a row it has stayed, as far as that matters.
 };
 
 // A whole stack of a thread, the outermost frame first.
@@ -45,6 +46,14 @@ struct KnownStack {
   std::vector<KnownFrame> frames;
   std::uint64_t time = 0;
   std::uint32_t space_version = 0;
+};
+
+// An incomplete stack that waits for the thread's next whole one.
+struct OpenStack {
+  std::uint64_t time;
+  std::uint64_t reaches_to;  // The address of its outermost frame.
+  bool is_closed = false;
+  NodeId outer = kNoId;  // The frames that the whole stacks around it share.
 };
 
 // The calls in a stack that the code does not prove, such as indirect ones.
@@ -65,6 +74,8 @@ struct TrackedThread {
   BookedStack last_sample = {};
   KnownStack last_stack = {};
   KnownStack deep_stack = {};  // The deepest of those read from the running thread.
+  std::vector<OpenStack> open_stacks = {};
+  std::uint64_t next_read = 0;
   Doubts accepted_doubts = {};
   Doubts last_doubts = {};
   unsigned reads_with_last_doubts = 0;

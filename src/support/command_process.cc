@@ -42,8 +42,13 @@ void CommandProcess::release() {
 }
 
 std::optional<int> CommandProcess::watch(const timespec* patience) const {
-  int status = 0;
-  while (waitpid(pid_, &status, WNOHANG) == 0) {
+  // Only a look at first, since a sampler's ptrace stop would be reported here too.
+  const auto has_ended = [this] {
+    siginfo_t news{};
+    return waitid(P_PID, pid_, &news, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+           (news.si_pid != 0 && news.si_code != CLD_TRAPPED);
+  };
+  while (!has_ended()) {
     siginfo_t signal{};
     if (sigtimedwait(&awaited_, &signal, patience) < 0) {
       if (errno == EAGAIN) return std::nullopt;
@@ -51,6 +56,8 @@ std::optional<int> CommandProcess::watch(const timespec* patience) const {
       kill(pid_, signal.si_signo);  // The terminal signals the command itself.
     }
   }
+  int status = 0;
+  waitpid(pid_, &status, 0);
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 

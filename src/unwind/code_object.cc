@@ -45,8 +45,12 @@ bool CodeObject::starts_stacks(const CodeSite& site) {
                                       "runtime.mstart", "runtime.rt0_go"}) {
     if (name == root) return true;
   }
-  // Only the new thread calls anything from there.
-  return site.is_return_address && (name == "__clone" || name == "clone");
+  // These make their calls on another stack than the one that they were called on.
+  for (const std::string_view root : {"__clone", "clone", "runtime.systemstack", "runtime.mcall",
+                                      "runtime.morestack", "runtime.asmcgocall"}) {
+    if (name == root) return site.is_return_address;
+  }
+  return false;
 }
 
 // The new thread's own code comes next, and is marked as outermost.

@@ -52,7 +52,7 @@ TEST(KernelSymbols, EndAtTheNextOrAtTheirModule) {
   EXPECT_EQ(symbols.find(0x1200), nullptr);
   EXPECT_EQ(symbols.find(0x90010)->module, "[disk]");
   EXPECT_EQ(symbols.find(0xa0000), nullptr);
-  EXPECT_TRUE(KernelSymbols("0000000000000000 T hidden\n").empty());
+  EXPECT_TRUE(KernelSymbols("0000000000000000 T hidden\n").symbols().empty());
 }
 
 TEST(SampleTree, StaysBoundedAndLosesNoSample) {

@@ -116,6 +116,17 @@ def test_program_is_unharmed(sample_both_ways, build, callscope):
     assert Samples(callscope, "callscope.prof.1").cost("waits_in_epoll;epoll_wait") > 0
 
 
+def test_threads_that_die_while_they_are_stopped(sample_both_ways, workloads):
+    script = f"for i in $(seq 100); do {workloads} {FOREVER} sudden_exit; done"
+    assert sample_both_ways("-F", 10_000, "sh", "-c", script).result.stdout == "ready\n" * 100
+
+
+def test_duration_does_not_kill_the_command(sample_both_ways):
+    result = sample_both_ways("-d", 0.01, "sh", "-c",
+                              "until [ -e *.prof ]; do :; done; echo on").result
+    assert result.stdout == "on\n"
+
+
 def test_timeline(sample, callscope, workloads):
     samples = sample("--wall", workloads, 50, "naps")
     threads = json.loads(callscope.output("convert", "--to", "firefox"))["threads"]

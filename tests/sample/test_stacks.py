@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from bench.workloads import CORE
+from bench.workloads import CORE, RUNTIMES
 from harness import processes
 from harness.samples import TIMER_NOTICE, Samples
 from harness.stacks import NO_TABLES, TARGETS, ordinary_user
@@ -37,6 +37,14 @@ def test_real_programs_reach_their_entry(sample, tmp_path, program):
     assert samples.cost("__libc_start_main") > 0.9 * samples.total
 
 
+def test_go_stacks_end_where_the_runtime_changes_stacks(sample, tmp_path):
+    samples = sample(*RUNTIMES["go"].prepare(tmp_path, 0.3))
+    assert samples.cost("runtime.goexit.abi0;runtime.main;main.main") > 0
+    callers = {stack.split(";runtime.systemstack.abi0;runtime.gc")[0] for stack in samples.stacks
+               if ";runtime.systemstack.abi0;runtime.gc" in stack}
+    assert callers == {""}
+
+
 def test_5000_frames_deep(sample, workloads):
     samples = sample(workloads, 800, "deep")
     below = ";".join(["descend"] * 5000) + ";burn"
@@ -50,7 +58,7 @@ def test_5000_frames_deep(sample, workloads):
 def test_no_stack_is_pieced_together_from_two_moments(sample, workloads):
     samples = sample(workloads, 500, "changing_depth")
     assert samples.cost("main;changing_depth;descend") >= 0.95 * samples.cost("descend") > 0
-    assert samples.cost("shallow", "descend") == 0
+    assert samples.cost("shallow;descend") + samples.cost("burn;descend") == 0
 
 
 @pytest.mark.parametrize("workload, path", [
@@ -59,6 +67,13 @@ def test_no_stack_is_pieced_together_from_two_moments(sample, workloads):
 def test_beyond_the_copy(sample, workloads, workload, path):
     samples = sample(workloads, 400, workload)
     assert samples.cost(*path, "burn") >= 0.99 * samples.cost("burn") > 100
+
+
+def test_missing_frames_are_marked(sample, workloads):
+    samples = sample(workloads, 400, "gap")
+    assert samples.cost("main", "[missing frames];opaque;burn") > samples.cost("opaque") / 2
+    exact = samples.read_again("--exact-frames")
+    assert exact.cost("[incomplete stack];opaque") == samples.cost("opaque")
 
 
 def test_frame_pointers_are_guesses(sample_both_ways, build):

@@ -61,6 +61,17 @@ FUNCTION void handler(int number) {
 }
 CALLS(alternate, raise(SIGUSR1))
 
+// It has no tables, and spoils the frame pointer.
+#ifdef __x86_64__
+__asm__(
+    ".text; .type opaque, @function; opaque: push %rbp; xor %ebp, %ebp; call burn; pop %rbp; ret; "
+    ".size opaque, . - opaque");
+void opaque(long units);
+CALLS(gap, burn(9); opaque(1))
+#else
+CALLS(gap, )
+#endif
+
 FUNCTION void page_faults(void) {
   enum { kPages = 1000, kPageBytes = 4096 };
   volatile char* pages =
@@ -96,6 +107,13 @@ FUNCTION void orphan(void) {
   pthread_exit(NULL);
 }
 
+FUNCTION void sudden_exit(void) {
+  pthread_t thread;
+  for (int count = 0; count < 4; ++count) pthread_create(&thread, NULL, other_thread, NULL);
+  usleep(3000);
+  _exit(0);
+}
+
 FUNCTION void forks(void) {
   if (fork() == 0) {
     while (has_time_left()) thirty();
@@ -122,9 +140,11 @@ int main(int argc, char** argv) {
     WORKLOAD(alternate);
     WORKLOAD(page_faults);
     WORKLOAD(system_calls);
+    WORKLOAD(gap);
     WORKLOAD(naps);
     WORKLOAD(threads);
     WORKLOAD(orphan);
+    WORKLOAD(sudden_exit);
     WORKLOAD(forks);
   } while (has_time_left());
   return 0;
