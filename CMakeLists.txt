@@ -36,6 +36,7 @@ add_subdirectory(src/formats)
 add_subdirectory(src/report)
 add_subdirectory(src/engine)
 add_subdirectory(src/count)
+add_subdirectory(src/compat)
 add_subdirectory(src/cli)
 
 option(CALLSCOPE_TESTS "Build the unit tests" ON)

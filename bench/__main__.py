@@ -3,13 +3,14 @@
 import argparse
 import sys
 
-from bench import count, count_scaling, reports, sample, stack, symbolize
+from bench import count, count_scaling, reports, sample, simulate, stack, symbolize
 from bench.measure import BenchError, describe_machine
 
 # Each module has a one-line docstring, add_arguments(parser) and run(options).
 SUITES = {
     "count": count,
     "count-scaling": count_scaling,
+    "simulate": simulate,
     "sample": sample,
     "stack": stack,
     "symbolize": symbolize,

@@ -18,6 +18,7 @@ endfunction()
 
 # In the order of `callscope --help`.
 callscope_command(count callscope_count)
+callscope_command(control callscope_count)
 callscope_command(sample callscope_sample)
 callscope_command(top callscope_sample callscope_report)
 callscope_command(report callscope_formats callscope_report)
@@ -27,3 +28,4 @@ callscope_command(merge callscope_formats)
 callscope_command(convert callscope_formats callscope_report)
 callscope_command(stack callscope_inspect)
 callscope_command(symbolize callscope_symbols)
+callscope_command(valgrind callscope_compat)

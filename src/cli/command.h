@@ -24,10 +24,11 @@ inline constexpr ExitStatuses kRecorderStatuses{
 
 struct Command {
   std::string_view name;
-  std::string_view summary;  // One line for `callscope --help`.
+  std::string_view summary;  // One line for `callscope --help`, or none to stay out of it.
   ExitStatuses statuses;
   // Declares its options, calls parser.parse(), works and returns the exit status.
   int (*run)(OptionParser& parser);
+  bool has_own_link = false;  // It also runs when callscope is started under its name.
 };
 
 class CommandRegistration {

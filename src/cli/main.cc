@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "support/messages.h"
 #include "support/output_file.h"
+#include "support/text.h"
 
 namespace callscope {
 
@@ -25,7 +26,8 @@ std::string overview() {
       "Usage: callscope COMMAND [ARGUMENT...]\n\n"
       "A profiler for Linux: who called whom, how often, and at what cost.\n\nCommands:\n";
   for (const Command& command : registered_commands()) {
-    text += format_text("  {:<11} {}\n", command.name, command.summary);
+    if (!command.summary.empty())
+      text += format_text("  {:<11} {}\n", command.name, command.summary);
   }
   return text +
          "\nTo start:\n"
@@ -54,7 +56,11 @@ int run_without_command(const std::vector<std::string>& words) {
   return 0;
 }
 
-int run(std::vector<std::string> words) {
+int run(std::string_view started_as, std::vector<std::string> words) {
+  if (const Command* linked = find_command(base_name(started_as));
+      linked != nullptr && linked->has_own_link) {
+    words.emplace(words.begin(), linked->name);
+  }
   if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
   const Command* command = words.empty() ? nullptr : find_command(words.front());
   const ExitStatuses statuses = command == nullptr ? kReaderStatuses : command->statuses;
@@ -82,4 +88,6 @@ int run(std::vector<std::string> words) {
 }  // namespace
 }  // namespace callscope
 
-int main(int argc, char** argv) { return callscope::run({argv + std::min(argc, 1), argv + argc}); }
+int main(int argc, char** argv) {
+  return callscope::run(argc > 0 ? argv[0] : "", {argv + std::min(argc, 1), argv + argc});
+}

@@ -48,6 +48,9 @@ class OptionParser {
   // Ends the help, usually with examples.
   void footer(std::string text);
 
+  // For a command that has another program's syntax, and parses that itself.
+  [[nodiscard]] const std::vector<std::string>& unparsed_arguments() const { return arguments_; }
+
   // Throws UsageError or HelpShown.
   void parse();
 

@@ -70,6 +70,18 @@ FunctionId CodeNames::merged_stacks() {
   return merged_stacks_;
 }
 
+FunctionId CodeNames::with_suffix(FunctionId function, const std::string& suffix) {
+  if (suffix.empty()) return function;
+  const auto [known, is_new] = suffixed_functions_.try_emplace({function, suffix});
+  if (is_new) {
+    Function copy = profile_.functions[function];
+    copy.name = profile_.strings.intern(std::string(name_of(function)) + suffix);
+    copy.kind = FunctionKind::kNamed;
+    known->second = add_function(copy);
+  }
+  return known->second;
+}
+
 LocationId CodeNames::location(FunctionId function, std::uint64_t address) {
   if (const LineKey key{function, address / kLineBytes}; key != last_key_) {
     Line*& line = line_at_[key];
@@ -99,6 +111,19 @@ bool CodeNames::is_in_function(const shared::Block& block, std::uint64_t address
 FunctionId LogNames::function_of(shared::BlockId id) {
   const shared::Block& block = log.block(id);
   if (block.owner != shared::kNone) return function_of(block.owner);
+  const FunctionId function = plain_function_of(block);
+  if (block.name_suffix == 0) return function;
+  const auto [known, is_new] = suffixed_.try_emplace({function, block.name_suffix});
+  if (!is_new) return known->second;
+  const shared::Edge& head = log.edge(block.name_suffix);
+  std::string suffix = head.index > 1 ? '\'' + std::to_string(head.index) : "";
+  for (shared::EdgeId link = head.to; link != 0; link = log.edge(link).to) {
+    (suffix += '\'') += names.name_of(plain_function_of(log.block(log.edge(link).from)));
+  }
+  return known->second = names.with_suffix(function, suffix);
+}
+
+FunctionId LogNames::plain_function_of(const shared::Block& block) {
   if (block.object != shared::kGeneratedObject)
     return names.function_in_object(block.object, block.function);
   return names.generated_function(jit_names_.find(block.address, block.translated_at));

@@ -24,6 +24,10 @@ class CodeNames {
   FunctionId function_in_object(std::uint32_t object, std::uint32_t index);
   FunctionId generated_function(const JitNames::Symbol* symbol);
   FunctionId merged_stacks();
+  FunctionId with_suffix(FunctionId function, const std::string& suffix);
+  [[nodiscard]] std::string_view name_of(FunctionId function) const {
+    return profile_.strings[profile_.functions[function].name];
+  }
   LocationId location(FunctionId function, std::uint64_t address);
 
   [[nodiscard]] bool is_generated(FunctionId function) const {
@@ -56,6 +60,7 @@ class CodeNames {
   ObjectId generated_object_ = kNoId;
   FunctionId merged_stacks_ = kNoId;
   absl::flat_hash_map<StringId, FunctionId> generated_functions_;
+  absl::flat_hash_map<std::pair<FunctionId, std::string>, FunctionId> suffixed_functions_;
   absl::flat_hash_map<LineKey, Line*> line_at_;
   std::deque<Line> lines_;
   LineKey last_key_{kNoId, 0};
@@ -69,10 +74,10 @@ class LogNames {
       : names(names_in), log(log_in), jit_names_(std::move(jit_names)) {}
 
   // A stub's copy belongs to its owner.
-  FunctionId function_of(shared::BlockId block);
+  FunctionId function_of(shared::BlockId id);
   FunctionId callee_of(shared::NodeId node);
   // An index past the end means the last instruction. All of a stub is at its owner's last.
-  LocationId location_of(shared::BlockId block, std::size_t index);
+  LocationId location_of(shared::BlockId id, std::size_t index);
 
   static constexpr std::size_t kLast = SIZE_MAX;
 
@@ -80,7 +85,10 @@ class LogNames {
   const LogView& log;
 
  private:
+  FunctionId plain_function_of(const shared::Block& block);
+
   JitNames jit_names_;
+  absl::flat_hash_map<std::pair<FunctionId, shared::EdgeId>, FunctionId> suffixed_;
   std::vector<FunctionId> callee_of_edge_;
 };
 

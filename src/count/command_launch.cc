@@ -1,6 +1,7 @@
 #include "count/command_launch.h"
 
 #include <fcntl.h>
+#include <sys/personality.h>
 
 #include <array>
 #include <filesystem>
@@ -11,18 +12,6 @@
 
 namespace callscope::count {
 namespace {
-
-std::vector<std::string> candidates_for(const std::string& name) {
-  if (name.empty() || name.find('/') != std::string::npos) return {name};
-  std::vector<std::string> paths;
-  const std::string directories(environment_variable("PATH").value_or("/bin:/usr/bin"));
-  for (std::size_t start = 0; start <= directories.size();) {
-    const std::size_t end = std::min(directories.find(':', start), directories.size());
-    paths.push_back(directories.substr(start, end - start) + (end == start ? "" : "/") + name);
-    start = end + 1;
-  }
-  return paths;
-}
 
 bool is_text(int file) {
   std::array<char, 256> head{};
@@ -61,6 +50,18 @@ launch::Executable inspect(const std::string& path, std::vector<std::string> com
 
 }  // namespace
 
+std::vector<std::string> candidates_for(const std::string& name) {
+  if (name.empty() || name.find('/') != std::string::npos) return {name};
+  std::vector<std::string> paths;
+  const std::string directories(environment_variable("PATH").value_or("/bin:/usr/bin"));
+  for (std::size_t start = 0; start <= directories.size();) {
+    const std::size_t end = std::min(directories.find(':', start), directories.size());
+    paths.push_back(directories.substr(start, end - start) + (end == start ? "" : "/") + name);
+    start = end + 1;
+  }
+  return paths;
+}
+
 Program find_program(const std::vector<std::string>& command) {
   Program refused;
   refused.executable.error = ENOENT;
@@ -85,6 +86,15 @@ std::string find_engine() {
                 describe_errno(errno));
   }
   return path;
+}
+
+void fix_address_layout() {
+  if (personality(personality(UINT32_MAX) | ADDR_NO_RANDOMIZE) < 0) {
+    throw Error(
+        "cannot fix the address layout for --repeatable: {}. A container must allow the "
+        "`personality` system call.",
+        describe_errno(errno));
+  }
 }
 
 void become_engine(Program program, const std::string& engine, int session_descriptor) {

@@ -22,11 +22,17 @@ struct Program {
   launch::Executable executable;
 };
 
+// Where PATH says that a command may be, in order.
+std::vector<std::string> candidates_for(const std::string& name);
+
 // Searches PATH as execvp does. Throws LaunchError.
 Program find_program(const std::vector<std::string>& command);
 
 // The engine lies beside this executable. Throws Error.
 std::string find_engine();
+
+// For every program that this process starts from now on. Throws Error.
+void fix_address_layout();
 
 [[noreturn]] void become_engine(Program program, const std::string& engine, int session_descriptor);
 

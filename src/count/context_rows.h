@@ -29,7 +29,7 @@ class ContextRows {
 
   void add_missing_contexts(ThreadRecord& record);
   std::vector<NodeRows> add_rows(const ThreadRecord& record, Thread& thread);
-  std::uint32_t call_row(shared::EdgeId edge, CallEdges& calls);
+  std::uint32_t call_row(shared::EdgeId id, CallEdges& calls);
   [[nodiscard]] bool is_nested_generated_code(const ContextTree& tree, ContextId row) const;
 
   LogNames& names_;

@@ -10,7 +10,7 @@ using shared::kNone;
 
 void InstructionRows::fill(const ThreadRecord& record, Thread& thread) {
   thread_ = &thread;
-  thread.self.costs.resize(1);
+  thread.self.costs.resize(columns_.size());
   const std::vector<EarlyExit> early_exits = add_counted_edges(record);
   auto next_exit = early_exits.begin();
   for (const BlockFlow& flow : solver_.solve(record)) {
@@ -33,6 +33,8 @@ std::vector<InstructionRows::EarlyExit> InstructionRows::add_counted_edges(
       early_exits.push_back({edge.from, edge.index, count});
     } else if (edge.kind == EdgeKind::kRepeat) {
       add_cost(names_.location_of(edge.from, edge.index), count);
+    } else if (edge.kind == EdgeKind::kEvent) {
+      add_event(add_cost(names_.location_of(edge.from, edge.index), 0), edge.to, count);
     } else if (edge.kind == EdgeKind::kImpliedJump) {
       add_jump(names_.location_of(edge.from, LogNames::kLast), names_.location_of(edge.to, 0),
                count, 0, false);
@@ -62,7 +64,8 @@ void InstructionRows::add_block(const BlockFlow& flow, std::span<const EarlyExit
     }
     if (count <= 0) return;
     if (!is_stub) location = names_.names.location(function, address);
-    add_cost(location, count);
+    const std::uint32_t row = add_cost(location, count);
+    if (columns_.size() > 1) add_fixed_events(row, log_.fixed_events(flow.block)[index], count);
     address += length;
     ++index;
   }
@@ -89,16 +92,30 @@ void InstructionRows::add_indirect_jump(shared::BlockId from, shared::BlockId to
   add_jump(names_.location_of(from, LogNames::kLast), names_.location_of(to, 0), count, 0, false);
 }
 
-void InstructionRows::add_cost(LocationId location, std::int64_t instructions) {
+void InstructionRows::add_event(std::uint32_t row, std::uint32_t event, std::int64_t count) {
+  const std::uint32_t column = columns_.column_of(event);
+  if (column != kNoId) thread_->self.costs[column][row] += count;
+}
+
+void InstructionRows::add_fixed_events(std::uint32_t row, shared::FixedEvents events,
+                                       std::int64_t runs) {
+  add_event(row, shared::kRead, runs * events.reads);
+  add_event(row, shared::kWrite, runs * events.writes);
+  add_event(row, shared::kConditionalBranch, runs * events.is_conditional);
+  add_event(row, shared::kIndirectBranch, runs * events.is_indirect);
+}
+
+std::uint32_t InstructionRows::add_cost(LocationId location, std::int64_t instructions) {
   if (location >= row_of_location_.size()) row_of_location_.resize(2 * (location + 1), kNoId);
   std::uint32_t& row = row_of_location_[location];
   LocationCosts& self = thread_->self;
   if (row == kNoId) {
     row = self.location.size();
     self.location.push_back(location);
-    self.costs[0].push_back(0);
+    for (std::vector<std::uint64_t>& column : self.costs) column.push_back(0);
   }
   self.costs[0][row] += instructions;
+  return row;
 }
 
 void InstructionRows::add_jump(LocationId source, LocationId target, std::int64_t taken,

@@ -8,12 +8,14 @@
 
 #include "count/block_flow.h"
 #include "count/code_names.h"
+#include "count/event_columns.h"
 
 namespace callscope::count {
 
 class InstructionRows {
  public:
-  explicit InstructionRows(LogNames& names) : names_(names), log_(names.log), solver_(log_) {}
+  InstructionRows(LogNames& names, const EventColumns& columns)
+      : names_(names), columns_(columns), log_(names.log), solver_(log_) {}
 
   void fill(const ThreadRecord& record, Thread& thread);
 
@@ -28,11 +30,15 @@ class InstructionRows {
   void add_block(const BlockFlow& flow, std::span<const EarlyExit> early_exits);
   void add_direct_jump(const BlockFlow& flow, LocationId source, std::uint64_t block_end);
   void add_indirect_jump(shared::BlockId from, shared::BlockId to, std::int64_t count);
-  void add_cost(LocationId location, std::int64_t instructions);
+  // Returns the location's row.
+  std::uint32_t add_cost(LocationId location, std::int64_t instructions);
+  void add_event(std::uint32_t row, std::uint32_t event, std::int64_t count);
+  void add_fixed_events(std::uint32_t row, shared::FixedEvents events, std::int64_t runs);
   void add_jump(LocationId source, LocationId target, std::int64_t taken, std::int64_t not_taken,
                 bool conditional);
 
   LogNames& names_;
+  const EventColumns& columns_;
   const LogView& log_;
   FlowSolver solver_;
   Thread* thread_ = nullptr;

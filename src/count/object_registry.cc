@@ -9,6 +9,7 @@
 
 #include "count/thread_record.h"
 #include "support/error.h"
+#include "symbols/profile_naming.h"
 
 namespace callscope::count {
 namespace {
@@ -100,8 +101,11 @@ std::uint32_t ObjectRegistry::add(std::string path, std::unique_ptr<ObjectFile> 
     }
     for (const CodeRange& range : map.ranges) {
       const CodeFunction& function = map.functions[range.function];
-      session_.code_ranges[ranges_used_++] = {range.start, range.end, function.entry,
-                                              range.function, kind_of(function)};
+      const bool may_trigger = !triggers_.empty() && kind_of(function) != shared::CodeKind::kStub;
+      const std::uint8_t triggers =
+          may_trigger ? triggers_.of_function(function_name(*file, function)) : 0;
+      session_.code_ranges[ranges_used_++] = {range.start,    range.end,         function.entry,
+                                              range.function, kind_of(function), triggers};
     }
     description.function_count = map.functions.size();
     description.range_count = map.ranges.size();

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <tuple>
 
+#include "count/session_options.h"
 #include "engine/shared_layout.h"
 #include "symbols/object_file.h"
 
@@ -21,8 +22,8 @@ class ObjectRegistry {
     shared::ObjectDescription description;
   };
 
-  ObjectRegistry(shared::Session& session, DebugSearch search)
-      : session_(session), search_(std::move(search)) {}
+  ObjectRegistry(shared::Session& session, const SessionOptions& options)
+      : session_(session), search_(options.debug_search), triggers_(options.triggers) {}
 
   // Answers the request of thread `tid`. Only one thread may call this.
   shared::ObjectDescription describe(const shared::Request& request, int tid);
@@ -40,6 +41,7 @@ class ObjectRegistry {
 
   shared::Session& session_;
   DebugSearch search_;
+  Triggers triggers_;
   std::map<Identity, std::uint32_t> by_identity_;
   std::uint32_t ranges_used_ = 0;
   mutable std::mutex mutex_;

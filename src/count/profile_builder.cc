@@ -34,9 +34,9 @@ std::string list_some(const std::vector<std::string>& items) {
 
 ProfileBuilder::ProfileBuilder(const ObjectRegistry& registry, const shared::Session& session,
                                std::string command)
-    : session_(session), names_(profile_, registry) {
+    : session_(session), columns_(session.settings), names_(profile_, registry) {
   profile_.command = std::move(command);
-  profile_.events = {{"Ir", "Instructions executed", Accuracy::kExact}};
+  profile_.events = columns_.events();
 }
 
 void ProfileBuilder::add(AddressSpace space) {
@@ -45,7 +45,7 @@ void ProfileBuilder::add(AddressSpace space) {
   for (const std::string& path : space.jitdump_paths)
     jit_names.add_jitdump(read_jit_file(path, session_.started_at));
   LogNames names(names_, *space.log, std::move(jit_names));
-  InstructionRows instructions(names);
+  InstructionRows instructions(names, columns_);
   ContextRows contexts(names);
 
   std::ranges::sort(space.threads, {}, &ThreadRecord::serial);
@@ -128,7 +128,7 @@ Profile ProfileBuilder::finish() {
                     "merged under [merged stacks]. "
                     "Self costs and call counts are exact, but inclusive costs lack those. "
                     "--max-contexts sets the limit.",
-                    session_.context_limit, merged_instructions_));
+                    session_.settings.context_limit, merged_instructions_));
   }
   add_source_positions(profile_, names_.files());
   return std::move(profile_);

@@ -5,17 +5,10 @@
 #include <vector>
 
 #include "count/code_names.h"
-#include "count/thread_record.h"
+#include "count/destination.h"
+#include "count/event_columns.h"
 
 namespace callscope::count {
-
-// All that the collector knows about one address space.
-struct AddressSpace {
-  std::shared_ptr<const LogView> log;
-  std::vector<ThreadRecord> threads;
-  std::vector<std::string> jitdump_paths;
-  bool is_still_running = false;
-};
 
 class ProfileBuilder {
  public:
@@ -31,6 +24,7 @@ class ProfileBuilder {
   void sort_by_start();
 
   const shared::Session& session_;
+  EventColumns columns_;
   Profile profile_;
   CodeNames names_;
   std::vector<std::uint64_t> thread_serials_;

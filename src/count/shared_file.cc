@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <cstring>
 #include <vector>
 
@@ -33,17 +34,27 @@ void grow_past_soft_limit(int file) {
   if (result != 0) throw Error("cannot create shared memory: {}.", describe_errno(errno));
 }
 
-void wake(const void* word) { syscall(SYS_futex, word, FUTEX_WAKE, INT32_MAX); }
-
 }  // namespace
+
+void wake_waiters(const void* word) { syscall(SYS_futex, word, FUTEX_WAKE, INT32_MAX); }
 
 void Unmap::operator()(void* memory) const { munmap(memory, bytes); }
 
-SharedFile::SharedFile() : file_(memfd_create("callscope", MFD_CLOEXEC)) {
+SharedFile::SharedFile(const SessionOptions& options, const std::string& engine)
+    : file_(memfd_create("callscope", MFD_CLOEXEC)) {
   grow_past_soft_limit(file_.get());
   session_ =
       Mapped<shared::Session>(static_cast<shared::Session*>(map_bytes(0, sizeof(shared::Session))),
                               Unmap{sizeof(shared::Session)});
+  shared::Settings& settings = session_->settings = options.settings;
+  settings.has_triggers = !options.triggers.empty();
+  if (settings.has_events()) {
+    settings.context_limit = std::min(settings.context_limit, shared::kContextLimitWithEvents);
+  }
+  session_->starts_paused = options.starts_paused;
+  session_->started_at =
+      std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+  engine.copy(session_->engine_path.data(), session_->engine_path.size() - 1);
 }
 
 void* SharedFile::map_bytes(std::size_t offset, std::size_t bytes) const {
@@ -72,8 +83,8 @@ bool SharedFile::wipe(off_t start, off_t end) const {
          0;
 }
 
-void SharedFile::drain(shared::SlotId slot, std::size_t offset, std::size_t bytes,
-                       const PageVisitor& visit) const {
+void SharedFile::read(shared::SlotId slot, std::size_t offset, std::size_t bytes,
+                      Afterwards afterwards, const PageVisitor& visit) const {
   constexpr off_t kWipedAtOnce = 8 << 20;
   const auto start = static_cast<off_t>(shared::slot_offset(slot) + offset);
   const off_t end = start + static_cast<off_t>(bytes);
@@ -88,10 +99,11 @@ void SharedFile::drain(shared::SlotId slot, std::size_t offset, std::size_t byte
       if (size <= 0) throw Error("cannot read shared memory: {}.", describe_errno(errno));
       visit(at - start, std::span(buffer).first(size / sizeof(std::uint64_t)));
       at += size;
-      if (at - wiped >= kWipedAtOnce) wipe(std::exchange(wiped, at), at);
+      if (afterwards == Afterwards::kZero && at - wiped >= kWipedAtOnce)
+        wipe(std::exchange(wiped, at), at);
     }
   }
-  wipe(wiped, end);
+  if (afterwards == Afterwards::kZero) wipe(wiped, end);
 }
 
 void SharedFile::recycle(shared::SlotId slot) const {
@@ -103,16 +115,18 @@ void SharedFile::recycle(shared::SlotId slot) const {
 
 void SharedFile::ring() const {
   ++session_->doorbell;
-  wake(&session_->doorbell);
+  wake_waiters(&session_->doorbell);
 }
 
-void SharedFile::wait_for_ring(std::uint32_t doorbell_before) const {
-  syscall(SYS_futex, &session_->doorbell, FUTEX_WAIT, doorbell_before, nullptr);
+void SharedFile::wait_for_ring(std::uint32_t doorbell_before, const timespec* limit) const {
+  syscall(SYS_futex, &session_->doorbell, FUTEX_WAIT, doorbell_before, limit);
 }
 
 void SharedFile::answer(shared::SlotId slot) const {
-  session_->slots[slot] = shared::SlotState::kThread;
-  wake(&session_->slots[slot]);
+  // An exec may have ended the thread meanwhile.
+  auto waiting = shared::SlotState::kThreadWaiting;
+  session_->slots[slot].compare_exchange_strong(waiting, shared::SlotState::kThread);
+  wake_waiters(&session_->slots[slot]);
 }
 
 }  // namespace callscope::count

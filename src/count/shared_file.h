@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 
+#include "count/session_options.h"
 #include "engine/shared_layout.h"
 #include "support/file_descriptor.h"
 
@@ -18,9 +19,11 @@ struct Unmap {
 template <typename T>
 using Mapped = std::unique_ptr<T, Unmap>;
 
+void wake_waiters(const void* word);
+
 class SharedFile {
  public:
-  SharedFile();
+  SharedFile(const SessionOptions& options, const std::string& engine);
 
   [[nodiscard]] int descriptor() const { return file_.get(); }
   [[nodiscard]] shared::Session& session() const { return *session_; }
@@ -34,17 +37,18 @@ class SharedFile {
                      Unmap{sizeof(T)});
   }
 
-  // Visits the pages of a part of a slot that were ever touched, with their offset in that part,
-  // and zeroes them, which frees their memory.
+  // Visits the pages of a part of a slot that were ever touched, with their offset in that part.
+  // Zeroing them frees their memory as it goes.
+  enum class Afterwards { kKeep, kZero };
   using PageVisitor = std::function<void(std::size_t offset, std::span<const std::uint64_t> words)>;
-  void drain(shared::SlotId slot, std::size_t offset, std::size_t bytes,
-             const PageVisitor& visit) const;
+  void read(shared::SlotId slot, std::size_t offset, std::size_t bytes, Afterwards afterwards,
+            const PageVisitor& visit) const;
 
   // Wipes a slot for its next user. After the session has closed there is none.
   void recycle(shared::SlotId slot) const;
 
   void ring() const;
-  void wait_for_ring(std::uint32_t doorbell_before) const;
+  void wait_for_ring(std::uint32_t doorbell_before, const timespec* limit = nullptr) const;
   void answer(shared::SlotId slot) const;
 
  private:
@@ -86,6 +90,10 @@ class LogView {
     const shared::Log& log = holder(&shared::LogSizes::blocks, id);
     return {&log.instruction_lengths[log.blocks[id].first_instruction],
             log.blocks[id].instruction_count};
+  }
+  [[nodiscard]] const shared::FixedEvents* fixed_events(shared::BlockId id) const {
+    const shared::Log& log = holder(&shared::LogSizes::blocks, id);
+    return &log.fixed_events[log.blocks[id].first_instruction];
   }
 
  private:

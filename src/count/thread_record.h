@@ -24,8 +24,10 @@ struct ThreadRecord {
   std::int32_t parent_pid = 0;
   std::int32_t tid = 0;
   std::uint64_t serial = 0;
+  std::uint32_t number = 0;
   std::string name;
   std::string uncounted_exec;
+  bool is_in_exec = false;
   bool is_settled = false;
   shared::NodeId last_context = 0;
   std::vector<EdgeCount> edges;
@@ -37,6 +39,10 @@ struct ThreadRecord {
 // Leaves the counters at zero.
 ThreadRecord drain_thread(const SharedFile& file, shared::SlotId slot,
                           const shared::LogSizes& sizes);
+
+// Lacks what a running thread has done since its last call or return.
+std::uint64_t peek_instructions(const SharedFile& file, shared::SlotId slot,
+                                const shared::LogSizes& sizes);
 
 // For text in shared memory, which need not end with a NUL.
 template <std::size_t Size>

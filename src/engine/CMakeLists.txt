@@ -10,11 +10,15 @@ add_executable(callscope-engine
   kernel/exec.cc
   kernel/faults.cc
   kernel/memory_calls.cc
+  kernel/repeatable.cc
   kernel/self_view.cc
   kernel/signal_frame.cc
   kernel/signals.cc
   kernel/system_calls.cc
   kernel/threads.cc
+  regions/client_requests.cc
+  regions/name_suffixes.cc
+  regions/regions.cc
   runtime/engine_scope.cc
   runtime/failure.cc
   runtime/log.cc
@@ -22,7 +26,12 @@ add_executable(callscope-engine
   runtime/session.cc
   runtime/switch.S
   runtime/thread.cc
+  simulate/block_tracer.cc
+  simulate/memory_use.cc
+  simulate/replay_code.cc
+  simulate/simulator.cc
   stacks/context_tree.cc
+  stacks/implied_calls.cc
   stacks/landing.cc
   stacks/shadow_stack.cc
   stacks/suspended_stacks.cc
@@ -44,7 +53,7 @@ set_target_properties(callscope-engine PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PRO
 target_compile_options(callscope-engine PRIVATE -fPIE -fno-stack-protector -fcf-protection=none
   -march=x86-64 -U_FORTIFY_SOURCE -Wno-missing-field-initializers)
 set_source_files_properties(stacks/context_tree.cc runtime/log.cc runtime/memory.cc PROPERTIES
-  COMPILE_OPTIONS -mgeneral-regs-only)
+  COMPILE_OPTIONS "-mno-sse;-mno-mmx")
 target_link_options(callscope-engine PRIVATE -pie -static-libstdc++ -static-libgcc
   LINKER:--as-needed,-z,now)
 target_link_libraries(callscope-engine PRIVATE callscope_launch absl::flat_hash_map ${ZYDIS_LIBRARY})

@@ -121,6 +121,10 @@ Leaf native_leaf(std::uint32_t number, std::uint32_t subleaf) {
   constexpr std::uint32_t kDecodable = 1U << 4 | 1U << 5 | 7U << 10;  // VNNI, BF16, fast strings.
   Leaf leaf = real_leaf(number, subleaf);
   if (number == 7 && subleaf == 0) leaf.ebx &= ~kTransactions;
+  if (settings().is_repeatable && number == 1) leaf.ecx &= ~bit_RDRND;
+  if (settings().is_repeatable && number == 7 && subleaf == 0) leaf.ebx &= ~bit_RDSEED;
+  // Which processor runs the thread, which changes from run to run.
+  if (settings().is_repeatable && number == 1) leaf.ebx &= 0x00ff'ffff;
   if (number == 7 && subleaf == 1) leaf = {leaf.eax & kDecodable, 0, 0, 0};
   return leaf;
 }
@@ -132,8 +136,8 @@ void check_processor() {
   if ((getauxval(AT_HWCAP2) & kUserFsgsbase) == 0) {
     fail("counting needs Linux 5.9 or later on a processor with FSGSBASE");
   }
-  if (session().cpu_level == CpuLevel::kNative) return;
-  const Features wanted = features_of(session().cpu_level);
+  if (settings().cpu_level == CpuLevel::kNative) return;
+  const Features wanted = features_of(settings().cpu_level);
   if ((wanted.basic_ecx & ~real_leaf(1, 0).ecx) != 0 ||
       (wanted.structured_ebx & ~real_leaf(7, 0).ebx) != 0) {
     fail("this processor lacks features of the level given with --cpu; choose a lower one");
@@ -143,7 +147,7 @@ void check_processor() {
 void answer_cpuid(Thread& thread) {
   const auto number = static_cast<std::uint32_t>(thread[kRax]);
   const auto subleaf = static_cast<std::uint32_t>(thread[kRcx]);
-  const CpuLevel level = session().cpu_level;
+  const CpuLevel level = settings().cpu_level;
   const Leaf leaf = level == CpuLevel::kNative ? native_leaf(number, subleaf)
                                                : fixed_leaf(level, number, subleaf);
   thread[kRax] = leaf.eax;

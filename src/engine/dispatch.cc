@@ -4,8 +4,13 @@
 #include "engine/kernel/faults.h"
 #include "engine/kernel/signals.h"
 #include "engine/kernel/system_calls.h"
+#include "engine/kernel/system_time.h"
 #include "engine/kernel/threads.h"
+#include "engine/regions/client_requests.h"
+#include "engine/regions/regions.h"
 #include "engine/runtime/engine_scope.h"
+#include "engine/simulate/simulator.h"
+#include "engine/stacks/implied_calls.h"
 #include "engine/stacks/landing.h"
 #include "engine/translate/linker.h"
 #include "engine/translate/sequences.h"
@@ -25,8 +30,8 @@ void resume(Thread& thread, RegisterSet parked, const std::uint8_t* code) {
 
 void leave_block(Thread& thread, BlockId id, EdgeId edge, Address pc) {
   const Block& block = code_cache().blocks[id];
-  ++thread.counts.edges[edge];
-  thread.charge(block.uncharged + block.instruction_count);
+  if (thread.variant.counts()) ++thread.counts.edges[edge];
+  thread.charge(block.uncharged + block.weight);
   thread.pc = pc;
 }
 
@@ -45,24 +50,49 @@ void leave_before_last(Thread& thread, BlockId id) {
                     block.address + block.last_instruction_offset);
 }
 
+// The `syscall` was counted, and will be again when it is made.
+void take_back_system_call(Thread& thread, const Exit& exit) {
+  const std::uint16_t last = code_cache().blocks[exit.block].instruction_count - 1;
+  --thread.counts.edges[exit.edge];
+  ++thread.counts.edges[code_cache().edge_at(exit.block, last, EdgeKind::kEarlyExit)];
+  --thread.counts.nodes[thread.context()].instructions;
+}
+
 // Most system calls pass through without the engine's lock.
 void on_system_call(Thread& thread, const Exit& exit) {
+  shared::ThreadHeader& header = thread.counts.header;
+  if (header.attention != 0) {
+    const EngineScope scope(thread);
+    leave_before_last(thread, exit.block);
+    return enter_program(thread);
+  }
   leave_block(thread, exit.block, exit.edge, exit.target);
-  thread.counts.header.settled = 1;
+  const std::uint32_t drains = header.drains;
+  const SystemCallTimer timer(thread);
+  header.settled = 1;
   const CallOutcome outcome = make_system_call(thread);
-  thread.counts.header.settled = 0;
-  if (outcome == CallOutcome::kReturned && thread.counts.header.attention == 0) {
+  header.settled = 0;
+  if (outcome == CallOutcome::kReturned && header.attention == 0) {
+    timer.count(exit.edge);
     return resume(thread, kAllParked, exit.continuation);
   }
   const EngineScope scope(thread);
+  wait_while_held(thread);
   if (outcome == CallOutcome::kNotMade) {
-    const Block& block = code_cache().blocks[exit.block];
-    --thread.counts.edges[exit.edge];
-    thread.charge(-(block.uncharged + block.instruction_count));
-    leave_before_last(thread, exit.block);
+    // What a dump has taken cannot be taken back.
+    if (thread.variant.counts() && header.drains == drains) take_back_system_call(thread, exit);
     thread.pc = exit.target - kSyscallBytes;
+  } else {
+    timer.count(exit.edge);
   }
   enter_program(thread);
+}
+
+// The call has pushed a translated address.
+void on_engine_call(Thread& thread, const CallSite& site, Address target) {
+  *pointer_to<Address>(thread[kRsp]) = site.return_address;
+  leave_by_jump(thread, site.block, target);
+  imply_frame(thread, site, end_of(site.block), thread[kRsp], target);
 }
 
 // A jump that leaves for another stack, or that ends lazy binding, depends on more than its target.
@@ -91,9 +121,9 @@ bool on_indirect_branch(Thread& thread, ExitId id, Address target) {
   return false;
 }
 
-// The return has been counted and charged.
+// The return has been counted.
 void on_bad_return(Thread& thread, const Exit& exit) {
-  thread.state.running = 0;
+  thread.charge(0);
   const Block& block = code_cache().blocks[exit.block];
   if (!read_program(thread[kRsp], thread.pc)) {
     thread.pc = block.address + block.last_instruction_offset;
@@ -129,7 +159,7 @@ bool handle_exit(Thread& thread, ExitId id, std::uint64_t scratch) {
       on_bad_return(thread, exit);
       return true;
     case ExitKind::kReturn:
-      thread.pc = thread.state.shadow_top[1].site->return_address;
+      land_after_return(thread, *thread.state.shadow_top[1].site);
       return true;
     case ExitKind::kPoll:
       leave_at_start(thread, exit.block);
@@ -139,6 +169,18 @@ bool handle_exit(Thread& thread, ExitId id, std::uint64_t scratch) {
       answer_cpuid(thread);
       resume(thread, kAllParked, exit.continuation);
       return false;
+    case ExitKind::kClientRequest:
+      leave_block(thread, exit.block, exit.edge, exit.target);
+      answer_client_request(thread);
+      return true;
+    case ExitKind::kEngineCall:
+      on_engine_call(thread, *pointer_to<CallSite>(scratch), exit.target);
+      return true;
+    case ExitKind::kEngineTailCall:
+      leave_block(thread, exit.block, exit.edge, exit.target);
+      resolve_frames(thread);
+      imply_call(thread, thread.context(), end_of(exit.block), exit.target, exit.style);
+      return true;
     case ExitKind::kBadCode:
       leave_at_start(thread, exit.block);
       if (!raise_for_bad_code(thread)) cache.discard_run(cache.blocks[exit.block].run);
@@ -162,6 +204,7 @@ void attend(Thread& thread) {
   while (const std::uint32_t reasons = thread.counts.header.attention.exchange(0)) {
     if ((reasons & shared::kSessionClosed) != 0) detach_counters(thread);
     wait_while_stopped(thread);
+    wait_while_held(thread);
     deliver_signals(thread);
   }
 }
@@ -174,24 +217,48 @@ extern "C" void callscope_dispatch(Thread& thread) {
   const std::uint64_t scratch = thread[kScratch];
   if (exit.kind != ExitKind::kFault) thread.unpark(exit.parked);
   if (exit.kind == ExitKind::kSystemCall) return on_system_call(thread, exit);
+  // A full trace comes here through these two, and other threads must not wait for its simulation.
+  if (exit.kind == ExitKind::kReturn && thread.variant.traces()) thread.charge(0);
+  if (exit.kind == ExitKind::kPoll && thread.variant.traces()) {
+    const std::int32_t uncharged = code_cache().blocks[exit.block].uncharged;
+    thread.charge(uncharged);
+    thread.state.running -= uncharged;
+  }
   const EngineScope scope(thread);
   if (handle_exit(thread, id, scratch)) enter_program(thread);
 }
 
 void leave_block_early(Thread& thread, BlockId block, std::uint16_t index, Address pc) {
-  ++thread.counts.edges[code_cache().edge_at(block, index, EdgeKind::kEarlyExit)];
-  thread.charge(code_cache().blocks[block].uncharged + index);
+  const std::int32_t uncharged = code_cache().blocks[block].uncharged;
+  if (thread.variant.counts()) {
+    ++thread.counts.edges[code_cache().edge_at(block, index, EdgeKind::kEarlyExit)];
+  }
+  if (thread.variant.traces()) {
+    const Address record = thread.state.running + uncharged;
+    thread.charge(uncharged);
+    simulate_cut_record(thread, record, index);
+  } else {
+    thread.charge(uncharged + index);
+  }
   thread.pc = pc;
 }
 
 void enter_program(Thread& thread) {
-  attend(thread);
-  const BlockId id = block_for(thread.pc);
-  Block& block = code_cache().blocks[id];
-  if (block.entry_edge == 0) block.entry_edge = log_edge({kNone, id, 0, EdgeKind::kTransfer});
   thread.counts.header.settled.store(0, std::memory_order_relaxed);
-  ++thread.counts.edges[block.entry_edge];
+  fire_exit_triggers(thread);
+  attend(thread);
+  choose_variant(thread);
+  const BlockId id = block_for(thread.pc, thread.variant);
+  Block& block = code_cache().blocks[id];
+  if (thread.variant.counts()) {
+    if (block.entry_edge == 0) block.entry_edge = log_edge({kNone, id, 0, EdgeKind::kTransfer});
+    ++thread.counts.edges[block.entry_edge];
+  }
   thread.state.running = -block.uncharged;
+  if (thread.variant.traces()) {
+    thread.state.running += static_cast<std::int64_t>(
+        begin_trace(thread, thread.variant.counts() ? thread.context() : shared::kRootNode));
+  }
   thread.state.shadow_top = thread.shadow.make_room(thread.state.shadow_top);
   thread.arm_shadow_limit();
   resume(thread, block.parked, block.code);

@@ -11,6 +11,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "engine/settings.h"
+
 namespace callscope::shared {
 
 using BlockId = std::uint32_t;
@@ -28,13 +30,11 @@ constexpr std::size_t slot_offset(SlotId slot) { return kSlotBytes * (slot + 1);
 
 inline constexpr std::uint32_t kMaxBlocks = 1U << 24;
 inline constexpr std::uint32_t kMaxEdges = 1U << 24;
-inline constexpr std::uint32_t kMaxInstructions = 1U << 28;
+inline constexpr std::uint32_t kMaxInstructions = 1U << 27;
 inline constexpr std::uint32_t kMaxNodes = 1U << 25;
-// Leaves room below kMaxNodes for the nodes that stand in for merged stacks.
-inline constexpr std::uint32_t kDefaultContextLimit = 30'000'000;
-
-// The x86-64 psABI level to which cpuid is cut down.
-enum class CpuLevel : std::uint8_t { kNative, kV1, kV2, kV3, kV4 };
+inline constexpr std::uint32_t kMaxNodesWithEvents = 11'500'000;
+// Uncounted code sends its simulated events to the edges below this.
+inline constexpr EdgeId kFirstRealEdge = 16;
 
 enum class SlotState : std::uint32_t {
   kFree,
@@ -42,11 +42,12 @@ enum class SlotState : std::uint32_t {
   kLog,
   kLogDone,
   kThread,
-  kThreadAsking,  // The thread waits for an answer to its Request.
+  kThreadAsking,   // The thread waits for an answer to its Request.
+  kThreadWaiting,  // The collector is working on it.
   kThreadDone,
 };
 
-enum class CodeKind : std::uint32_t { kNamed, kNameless, kStub };
+enum class CodeKind : std::uint8_t { kNamed, kNameless, kStub };
 
 // One piece of a function, in the addresses of its ELF file.
 struct CodeRange {
@@ -55,6 +56,7 @@ struct CodeRange {
   std::uint64_t entry;
   std::uint32_t function;
   CodeKind kind;
+  std::uint8_t triggers;
 };
 
 inline constexpr std::size_t kMaxCodeRanges = std::size_t{1} << 23;
@@ -69,9 +71,9 @@ struct Session {
   std::int32_t collector_pid;
   std::int32_t collector_descriptor;  // Reopened through /proc to hand the file across exec.
   std::uint64_t file_inode;
-  std::uint32_t context_limit;
-  std::uint64_t started_at;  // CLOCK_MONOTONIC, in nanoseconds.
-  CpuLevel cpu_level;
+  Settings settings;
+  std::atomic<bool> starts_paused;  // For each new program.
+  std::uint64_t started_at;         // CLOCK_MONOTONIC, in nanoseconds.
   std::array<char, PATH_MAX> engine_path;
   std::array<std::atomic<SlotState>, kSlotCount> slots;
   std::array<CodeRange, kMaxCodeRanges> code_ranges;  // Sorted within each object.
@@ -93,6 +95,7 @@ struct Block {
   BlockId parent;
   BlockId owner;  // For a private copy of a stub: the block whose last instruction pays for it.
   std::int32_t jump_displacement;  // From the block's end to a direct jump's target.
+  EdgeId name_suffix;              // Zero for none.
   std::uint16_t instruction_count;
   BlockEnding ending;
   bool follows_parent;  // The edge from the parent is a fall-through.
@@ -104,6 +107,10 @@ enum class EdgeKind : std::uint8_t {
   kEarlyExit,    // Left `from` before the instruction at `index`.
   kRepeat,       // The extra iterations of the `rep` instruction at `index`. No flow.
   kImpliedJump,  // Where a return to a pushed address led. No flow.
+  kEvent,        // The Event `to` at the instruction at `index`. No flow.
+  // Never counted: a link of a name's suffix, with the next in `to`. It has the caller's name of
+  // the block `from`, or without one the depth of recursion in `index`.
+  kNameSuffix,
   // Counted by the nodes that name the edge.
   kCall,
   kImpliedCall,  // Made by the engine, at the instruction at `index`. No flow.
@@ -130,6 +137,14 @@ struct Node {
   std::uint32_t is_recursive : 1;
 };
 
+// What an instruction counts each time that it runs.
+struct FixedEvents {
+  std::uint16_t reads : 7;
+  std::uint16_t writes : 7;
+  std::uint16_t is_conditional : 1;
+  std::uint16_t is_indirect : 1;
+};
+
 struct LogSizes {
   std::uint32_t blocks;
   std::uint32_t edges;
@@ -144,14 +159,23 @@ struct Log {
   LogSizes inherited;
   LogSizes sizes;
   std::int32_t pid;
+  std::atomic<bool> is_paused;  // Nothing is counted or simulated.
   std::array<char, 3000> command;
   alignas(kPageBytes) std::array<Block, kMaxBlocks> blocks;
   std::array<Edge, kMaxEdges> edges;
   std::array<Node, kMaxNodes> nodes;
   std::array<std::uint8_t, kMaxInstructions> instruction_lengths;
+  std::array<FixedEvents, kMaxInstructions> fixed_events;
 };
 
-enum class RequestKind : std::uint8_t { kDescribeFile, kDescribeVdso, kFailure };
+enum class RequestKind : std::uint8_t {
+  kDescribeFile,
+  kDescribeVdso,
+  kFailure,
+  kDump,
+  kZero,
+  kFinish,  // The process is about to end, and waits for its files.
+};
 
 struct ObjectDescription {
   std::uint32_t object;  // kGeneratedObject for what is not ELF.
@@ -163,13 +187,14 @@ struct ObjectDescription {
 
 struct Request {
   RequestKind kind;
+  BlockId block;  // The function that triggered a dump, or kNone.
   std::int32_t descriptor;
   std::uint64_t device;
   std::uint64_t inode;
   std::uint64_t file_offset;
   std::uint64_t length;
   ObjectDescription answer;
-  std::array<char, 3000> text;  // A path, or the cause of a failure.
+  std::array<char, 3000> text;  // A path, or the cause of a failure or a dump.
 };
 
 // Why a thread should come into the engine.
@@ -178,6 +203,8 @@ enum Attention : std::uint32_t {
   kCodeChanged = 2,
   kStop = 4,
   kSessionClosed = 8,
+  kVariantChanged = 16,
+  kHeld = 32,
 };
 
 struct NodeCounts {
@@ -191,12 +218,15 @@ struct ThreadHeader {
   std::atomic<std::uint32_t> attention;
   std::uint32_t last_context;          // Twice the id of the node that was entered last.
   std::atomic<std::uint32_t> settled;  // Every instruction that ran is in the counters.
+  std::atomic<std::uint32_t> is_held;  // A futex: the collector is reading the counters.
+  std::atomic<std::uint32_t> drains;   // How often it has zeroed them.
   bool is_final;  // Settled for good, whatever the thread does in its process's last moment.
   SlotId log;
   std::int32_t pid;
   std::int32_t parent_pid;
   std::int32_t tid;
   std::uint64_t serial;  // Orders the threads of a session by their start.
+  std::uint32_t number;  // The same within its process, from 1.
   std::array<char, 16> name;
   // While the thread is in exec: whether it is, and why the next program will not be counted.
   bool in_exec;
@@ -213,9 +243,12 @@ struct ThreadCounts {
   ThreadHeader header;
   alignas(kPageBytes) std::array<std::uint64_t, kMaxEdges> edges;
   std::array<NodeCounts, kMaxNodes> nodes;
+  // Mapped only where there are events.
+  std::array<std::array<std::uint64_t, kEventCount>, kMaxNodesWithEvents> node_events;
 };
 
 static_assert(sizeof(ThreadHeader) <= kPageBytes);
-static_assert(sizeof(Session) <= kSlotBytes && sizeof(Log) <= kSlotBytes);
+static_assert(sizeof(Session) <= kSlotBytes && sizeof(Log) <= kSlotBytes &&
+              sizeof(ThreadCounts) <= kSlotBytes);
 
 }  // namespace callscope::shared

@@ -17,10 +17,17 @@ using SourceLine = CallgrindKeys::SourceLine;
 // The format's name compression: "(7) name" the first time, and "(7)" from then on.
 class NameTable {
  public:
+  explicit NameTable(bool compresses) : compresses_(compresses) {}
+
   void append(std::string& text, std::string_view key, std::string_view name) {
     const std::size_t known = names_.size();
     const StringId id = names_.intern(name.find_first_not_of(' ') == name.npos ? "???" : name);
     text += key;
+    // Written plainly, a name such as "(1) x" would be taken for one with an id.
+    if (!compresses_ && !(name.size() > 1 && name[0] == '(' && is_digit(name[1]))) {
+      text += '=' + printable(names_[id]) + '\n';
+      return;
+    }
     text += "=(";
     append_number(text, id);
     text += ')';
@@ -29,6 +36,7 @@ class NameTable {
   }
 
  private:
+  bool compresses_;
   StringTable names_;
 };
 
@@ -39,8 +47,9 @@ struct Position {
 
 class BodyWriter {
  public:
-  explicit BodyWriter(const Profile& profile)
+  BodyWriter(const Profile& profile, const CallgrindStyle& style)
       : profile_(profile),
+        style_(style),
         sums_(sum_threads(profile)),
         keys_(profile, sums_),
         calls_from_(sums_.calls.site, profile.locations.size()),
@@ -57,7 +66,9 @@ class BodyWriter {
         enter_file(keys_.line_of(location).file);
         append_costs({location.address, keys_.line_of(location).line}, sums_.self, id);
       }
-      for (const std::uint32_t edge : jumps_from_[id]) append_jump(location, edge);
+      for (const std::uint32_t edge : jumps_from_[id]) {
+        if (style_.has_jumps) append_jump(location, edge);
+      }
       for (const std::uint32_t edge : calls_from_[id]) append_call(location, edge);
     }
     return text_;
@@ -90,19 +101,20 @@ class BodyWriter {
   bool append_relative(std::uint64_t value, std::uint64_t base) {
     constexpr std::uint64_t kNear = 100;
     const std::uint64_t distance = std::max(value, base) - std::min(value, base);
-    if (distance >= kNear) return false;
+    if (distance >= kNear || !style_.compresses_positions) return false;
     text_ += distance == 0 ? '*' : (value > base ? '+' : '-');
     if (distance != 0) append_number(text_, distance);
     return true;
   }
 
   void append_position(Position position) {
-    if (!previous_ || !append_relative(position.address, previous_->address)) {
+    if (style_.has_addresses &&
+        (!previous_ || !append_relative(position.address, previous_->address))) {
       text_ += "0x";
       append_number(text_, position.address, 16);
     }
-    text_ += ' ';
-    if (!previous_ || !append_relative(position.line, previous_->line)) {
+    if (style_.has_addresses && style_.has_lines) text_ += ' ';
+    if (style_.has_lines && (!previous_ || !append_relative(position.line, previous_->line))) {
       append_number(text_, position.line);
     }
   }
@@ -125,8 +137,7 @@ class BodyWriter {
 
   void append_call(const Location& site, std::size_t edge) {
     const CallEdges& calls = sums_.calls;
-    // callgrind_annotate would book the cost after `calls=0` as the caller's own.
-    if (calls.count[edge] == 0 && has_call_counts_) return;
+    if (calls.count[edge] == 0 && has_call_counts_ && !style_.calls_of_open_edges) return;
     const SourceLine source = keys_.call_line_of(site);
     enter_file(source.file);
     const Function& callee = profile_.functions[calls.callee[edge]];
@@ -135,7 +146,8 @@ class BodyWriter {
     if (entry.file != file_) files_.append(text_, "cfi", keys_.path_of(entry.file));
     functions_.append(text_, "cfn", keys_.name_of(calls.callee[edge]));
     text_ += "calls=";
-    append_number(text_, std::max<std::uint64_t>(calls.count[edge], 1));
+    append_number(
+        text_, calls.count[edge] != 0 ? calls.count[edge] : style_.calls_of_open_edges.value_or(1));
     append_target({callee.address, entry.line});
     append_costs({site.address, source.line}, calls.costs, edge);
   }
@@ -161,14 +173,15 @@ class BodyWriter {
   }
 
   const Profile& profile_;
+  const CallgrindStyle& style_;
   const bool has_call_counts_ = has_call_counts(profile_);
   const SummedThreads sums_;
   const CallgrindKeys keys_;
   Grouping calls_from_;
   Grouping jumps_from_;
-  NameTable objects_;
-  NameTable files_;
-  NameTable functions_;
+  NameTable objects_{style_.compresses_names};
+  NameTable files_{style_.compresses_names};
+  NameTable functions_{style_.compresses_names};
   std::string text_;
 
   // What a reader has in mind at this point of the file.
@@ -179,19 +192,30 @@ class BodyWriter {
 };
 
 // `events:` comes last, because some readers take it for the end of the header.
-std::string header_of(const Profile& profile) {
-  std::string header = "# callgrind format\nversion: 1\ncreator: callscope-" CALLSCOPE_VERSION "\n";
-  if (!profile.processes.empty()) header += format_text("pid: {}\n", profile.processes.front().pid);
-  header += format_text("cmd: {}\npart: 1\n\n", printable(profile.command));
+std::string header_of(const Profile& profile, const CallgrindStyle& style) {
+  std::string header = "\n";
+  if (!style.continues_file) {
+    header = "# callgrind format\nversion: 1\ncreator: callscope-" CALLSCOPE_VERSION "\n";
+    if (style.pid != 0 || !profile.processes.empty()) {
+      header +=
+          format_text("pid: {}\n", style.pid != 0 ? style.pid : profile.processes.front().pid);
+    }
+    header += format_text("cmd: {}\n", printable(profile.command));
+  }
+  header += format_text("part: {}\n", style.part);
+  if (style.thread != 0) header += format_text("thread: {}\n", style.thread);
+  header += '\n';
+  for (const std::string& line : style.descriptions) header += format_text("desc: {}\n", line);
   header += description_lines(profile);
-  if (!has_call_counts(profile) && has_calls(profile)) {
+  if (!has_call_counts(profile) && has_calls(profile) && !style.calls_of_open_edges) {
     header += format_text("desc: {}\n", kUncountedDescription);
   }
-  header += "desc: Trigger: Program termination\n\npositions: instr line\n";
+  header += format_text("desc: Trigger: {}\n\npositions:{}{}\n", printable(style.trigger),
+                        style.has_addresses ? " instr" : "", style.has_lines ? " line" : "");
   std::string names;
   for (const Event& event : profile.events) {
     const std::string name = event_word(event);
-    if (!event.description.empty()) {
+    if (!event.description.empty() && style.describes_events) {
       header += format_text("event: {} : {}\n", name, printable(event.description));
     }
     names += ' ' + name;
@@ -201,13 +225,13 @@ std::string header_of(const Profile& profile) {
 
 }  // namespace
 
-void write_callgrind(const Profile& profile, OutputFile& output) {
-  output.write(header_of(profile));
+void write_callgrind_part(const Profile& profile, const CallgrindStyle& style, OutputFile& output) {
+  output.write(header_of(profile, style));
   std::vector<FunctionId> function_of;
   function_of.reserve(profile.locations.size());
   for (const Location& location : profile.locations) function_of.push_back(location.function);
   Grouping locations_of(function_of, profile.functions.size());
-  BodyWriter body(profile);
+  BodyWriter body(profile, style);
   for (FunctionId function = 0; function < profile.functions.size(); ++function) {
     const std::span<LocationId> locations = locations_of[function];
     std::sort(locations.begin(), locations.end(), [&](LocationId left, LocationId right) {

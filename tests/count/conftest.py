@@ -1,6 +1,7 @@
 """Fixtures that run a program under `callscope count`, or under Callgrind."""
 
 import itertools
+import os
 
 import pytest
 
@@ -10,6 +11,8 @@ from harness.graph import Graph
 from harness.recording import Recording
 
 RECORD_OPTIONS = {"flags", "whole_stacks", "huge_stacks"}
+# Such as "--cache-sim --branch-sim", which must change no count that these tests assert.
+EXTRA_FLAGS = os.environ.get("COUNT_FLAGS", "").split()
 
 
 @pytest.fixture
@@ -24,7 +27,8 @@ def record(callscope, tmp_path):
 
     def run(*command, flags=(), whole_stacks=True, huge_stacks=False, **options):
         path = next(paths)
-        result = callscope.run("count", "-q", "-o", path, *flags, "--", *command, **options)
+        result = callscope.run("count", "-q", "-o", path, *EXTRA_FLAGS, *flags, "--", *command,
+                               **options)
         assert path.exists(), result
         recording = Recording(callscope, path, result)
         recording.check_inclusive_costs()

@@ -1,21 +1,16 @@
 """All of the processor and the kernel is there for the program."""
 
 import errno
-from pathlib import Path
 
 import pytest
 
 from harness import processes
+from harness.host import needs
 
-HOST_FLAGS = set(Path("/proc/cpuinfo").read_text().split())
 V1 = ["sse2"]
 V2 = [*V1, "sse4.2", "popcnt"]
 V3 = [*V2, "avx2", "bmi2", "fma"]
 V4 = [*V3, "avx512f", "avx512vl"]
-
-
-def needs(flag):
-    return pytest.mark.skipif(flag not in HOST_FLAGS, reason=f"this processor has no {flag}")
 
 
 @needs("avx512f")

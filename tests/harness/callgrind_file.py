@@ -1,4 +1,4 @@
-"""Reads the first event of a Callgrind file, with no code in common with the product."""
+"""Reads one event of a Callgrind file, with no code in common with the product."""
 
 import re
 from collections import Counter
@@ -22,7 +22,10 @@ class Place(NamedTuple):
 
 
 class CallgrindFile:
-    def __init__(self, text):
+    def __init__(self, text, event=None):
+        """Without `event`, it reads the first."""
+        self._event = event
+        self._event_column = 0
         self.costs = Counter()  # By Place.
         self.calls = Counter()  # By (Place, callee).
         self.call_costs = Counter()  # By (Place, callee).
@@ -47,6 +50,8 @@ class CallgrindFile:
             self._read_name(key, value)
         elif key in ("calls", "jump", "jcnd"):
             self._pending = key, value.split()
+        elif line.startswith("events:") and self._event:
+            self._event_column = line.split()[1:].index(self._event)
         elif line.startswith("positions:"):
             self._columns = line.split()[1:]
             self._position = [0] * len(self._columns)
@@ -69,7 +74,8 @@ class CallgrindFile:
         position = dict(zip(self._columns, self._position))
         place = Place(Function(self._current["ob"], self._current["fn"]),
                       position.get("instr", 0), self._current["fl"], position.get("line", 0))
-        cost = int(fields[len(self._columns)]) if len(fields) > len(self._columns) else 0
+        column = len(self._columns) + self._event_column
+        cost = int(fields[column]) if len(fields) > column else 0
         if kind is None:
             self.costs[place] += cost
         elif kind == "calls":

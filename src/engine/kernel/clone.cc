@@ -77,7 +77,7 @@ class CloneRequest {
 void become_forked_child(Thread& thread, const CloneRequest& request, shared::SlotId log) {
   for (Thread* other = first_thread(); other != nullptr; other = other->next) {
     if (other == &thread) continue;
-    if (other->slot != kNone) map_slot(kNone, &other->counts, sizeof other->counts);
+    if (other->slot != kNone) map_counters(*other, kNone);
     other->slot = kNone;
     other->in_use = false;
   }
@@ -86,6 +86,7 @@ void become_forked_child(Thread& thread, const CloneRequest& request, shared::Sl
   group.is_traced = false;
   group.stopping = 0;
   group.live_threads = 1;
+  group.started_threads = 0;
   continue_in_log(log);
   attach_counters(thread, log == kNone ? kNone : claim_slot(), log);
   become_current_thread(thread);
@@ -137,6 +138,8 @@ Thread& prepare_child(Thread& parent, const CloneRequest& request, SignalSet mas
   request.apply_to(child);
   if (request.has(CLONE_VFORK)) child.signals.alternate_stack = parent.signals.alternate_stack;
   if (request.stack_top() == 0) {
+    child.variant = parent.variant;
+    child.regions = parent.regions;
     child.state.shadow_top = child.shadow.assign(parent.shadow.frames(parent.state.shadow_top));
   }
   return child;

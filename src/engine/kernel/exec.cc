@@ -1,11 +1,14 @@
 #include "engine/kernel/exec.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <optional>
+#include <string_view>
 
 #include "engine/kernel/self_view.h"
 #include "engine/kernel/signals.h"
@@ -68,6 +71,23 @@ FileDescriptor reopen_session() {
   return FileDescriptor(open(path.c_str(), O_RDWR | O_CLOEXEC));
 }
 
+bool matches_any(const shared::PatternList& list, const std::string& text) {
+  for (std::string_view rest = list.data(); !rest.empty();) {
+    const std::string pattern(rest.substr(0, rest.find(',')));
+    if (fnmatch(pattern.c_str(), text.c_str(), FNM_NOESCAPE) == 0) return true;
+    rest.remove_prefix(std::min(rest.size(), pattern.size() + 1));
+  }
+  return false;
+}
+
+bool is_followed(const std::string& name, const std::vector<std::string>& arguments) {
+  return settings().follows_exec && !matches_any(settings().unfollowed_programs, name) &&
+         std::ranges::none_of(arguments.begin() + (arguments.empty() ? 0 : 1), arguments.end(),
+                              [](const std::string& argument) {
+                                return matches_any(settings().unfollowed_arguments, argument);
+                              });
+}
+
 // One exec, from reading its arguments to cleaning up after its failure.
 class Exec {
  public:
@@ -126,6 +146,9 @@ class Exec {
   }
 
   void choose_engine(launch::Executable& program, std::vector<std::string> environment) {
+    if (!is_followed(thread_.exec_call->name, program.arguments)) {
+      return note_uncounted("it was not to be followed");
+    }
     // The kernel may know the format through binfmt_misc.
     if (program.error != 0) return note_uncounted("it is neither an ELF file nor a script");
     if (!program.obstacle.empty()) return note_uncounted(program.obstacle);

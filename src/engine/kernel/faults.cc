@@ -7,6 +7,7 @@
 
 #include "engine/dispatch.h"
 #include "engine/kernel/signals.h"
+#include "engine/simulate/simulator.h"
 #include "engine/translate/instruction.h"
 #include "engine/translate/sequences.h"
 
@@ -20,6 +21,16 @@ constexpr std::uint64_t kUserFetch = 0x14;
 bool is_mapped(Address address) {
   std::uint8_t resident = 0;
   return !failed(system_call(SYS_mincore, round_down(address, kPageBytes), 1, &resident));
+}
+
+void count_cut_repeat(Thread& thread, const FaultPoint& point, Address record,
+                      std::uint64_t elements) {
+  if (thread.variant.counts()) {
+    thread.counts.edges[code_cache().edge_at(point.block, point.index, EdgeKind::kRepeat)] +=
+        elements;
+  }
+  if (thread.variant.traces()) return simulate_cut_repeat(thread, record, elements);
+  thread.charge(static_cast<std::int64_t>(elements));
 }
 
 }  // namespace
@@ -44,18 +55,17 @@ void settle_after_fault(Thread& thread) {
   }
   if (point.kind == FaultKind::kFlagsInSlot) unstash_flags(thread);
   if (point.borrowed != kNoRegister) thread[point.borrowed] = thread.state.borrowed;
-  if (point.kind == FaultKind::kRepeat || point.kind == FaultKind::kShortRepeat) {
-    const std::uint64_t done =
-        point.kind == FaultKind::kRepeat ? repeats : static_cast<std::uint32_t>(repeats);
-    thread.counts.edges[cache.edge_at(point.block, point.index, EdgeKind::kRepeat)] += done;
-    thread.state.running += static_cast<std::int64_t>(done);
-  }
+  const Address record = thread.state.running + block.uncharged;
   std::uint16_t index = point.index;
   for (Address at = copy; at < as_word(host_pc) && index < block.instruction_count; ++index) {
     at += decode(at, as_word(cache.code.here())).length;
   }
   leave_block_early(thread, point.block, index,
                     block.address + point.offset_in_block + (as_word(host_pc) - copy));
+  if (point.kind == FaultKind::kRepeat) count_cut_repeat(thread, point, record, repeats);
+  if (point.kind == FaultKind::kShortRepeat) {
+    count_cut_repeat(thread, point, record, static_cast<std::uint32_t>(repeats));
+  }
   if (info.si_addr == host_pc) info.si_addr = pointer_to<void>(thread.pc);
 }
 

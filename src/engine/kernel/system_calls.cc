@@ -8,6 +8,7 @@
 
 #include "engine/kernel/exec.h"
 #include "engine/kernel/memory_calls.h"
+#include "engine/kernel/repeatable.h"
 #include "engine/kernel/self_view.h"
 #include "engine/kernel/signal_frame.h"
 #include "engine/kernel/signals.h"
@@ -84,6 +85,10 @@ long route(Thread& thread, SystemCall& call) {
     case SYS_exit:
     case SYS_exit_group:
       return exit_thread(thread, call);
+    case SYS_getrandom:
+    case SYS_read:
+    case SYS_pread64:
+      return settings().is_repeatable ? read_repeatably(thread, call) : pass_to_kernel(call);
     case SYS_arch_prctl:
       return control_architecture(thread, call);
     case SYS_rseq:  // The kernel would look for the program's addresses in the code cache.

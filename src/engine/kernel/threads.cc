@@ -40,6 +40,16 @@ void wait_while_stopped(Thread& thread) {
   }
 }
 
+void wait_while_held(Thread& thread) {
+  shared::ThreadHeader& header = thread.counts.header;
+  const timespec limit{0, 100'000'000};
+  for (header.settled = 0; header.is_held != 0 && !collector_is_gone(); header.settled = 0) {
+    header.settled = 1;
+    const EngineUnlocked unlocked;
+    futex_wait(&header.is_held, 1, &limit);
+  }
+}
+
 void stop_other_threads(Thread& thread) {
   wait_while_stopped(thread);
   thread.counts.header.settled = 1;
@@ -68,6 +78,10 @@ void resume_other_threads(Thread& thread) {
 void finish_process(Thread& thread) {
   stop_other_threads(thread);
   if (!thread.group->owns_address_space) return;
+  if (settings().persona != shared::Persona::kCallscope) {
+    thread.counts.header.request.kind = shared::RequestKind::kFinish;
+    ask_collector(thread.slot);
+  }
   // The collector reuses the slots at once, so nothing here may still be able to write to them.
   for (Thread* other = first_thread(); other != nullptr; other = other->next) {
     if (other->slot == kNone) continue;

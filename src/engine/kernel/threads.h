@@ -16,6 +16,8 @@ long exit_thread(Thread& thread, const SystemCall& call);
 void stop_other_threads(Thread& thread);
 void resume_other_threads(Thread& thread);
 void wait_while_stopped(Thread& thread);
+// The same while the collector reads the counters of a running thread.
+void wait_while_held(Thread& thread);
 
 // Hands all of the process's counts to the collector, just before it ends.
 void finish_process(Thread& thread);

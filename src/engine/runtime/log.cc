@@ -20,6 +20,7 @@ void describe(shared::Log& log, shared::SlotId parent, const shared::LogSizes& i
   log.inherited = inherited;
   log.sizes = sizes;
   log.command = the_command;
+  log.is_paused = the_log->is_paused.load();
 }
 
 // The collector may read a log while it grows, so a record comes before the size that covers it.
@@ -32,13 +33,20 @@ void publish(std::uint32_t& shared_size, std::uint32_t size) {
 void start_log(std::string_view command) {
   store_text(the_command, {command});
   the_log = reinterpret_cast<shared::Log*>(reserve_far(sizeof(shared::Log)));
-  sizes = {.blocks = 0, .edges = 1, .nodes = shared::kFirstRealNode, .instructions = 0};
+  sizes = {.blocks = 0,
+           .edges = shared::kFirstRealEdge,
+           .nodes = shared::kFirstRealNode,
+           .instructions = 0};
   continue_in_log(claim_slot());
+  the_log->is_paused = session().starts_paused.load();
   describe(*the_log, kNone, {});
   set_slot_state(the_slot, shared::SlotState::kLog);
 }
 
 shared::SlotId log_slot() { return the_slot; }
+
+bool log_is_paused() { return the_log->is_paused; }
+void pause_log(bool paused) { the_log->is_paused = paused; }
 
 shared::SlotId prepare_child_log() {
   const shared::SlotId slot = the_slot == kNone ? kNone : claim_slot();
@@ -74,6 +82,18 @@ EdgeId log_edge(const shared::Edge& edge) {
   the_log->edges[id] = edge;
   publish(the_log->sizes.edges, ++sizes.edges);
   return id;
+}
+
+EdgeId log_events(BlockId block, std::uint16_t index, shared::Event first, int count) {
+  const EdgeId start = sizes.edges - first;
+  for (int event = first; event < first + count; ++event) {
+    log_edge({block, static_cast<BlockId>(event), index, EdgeKind::kEvent});
+  }
+  return start;
+}
+
+void log_fixed_events(BlockId block, std::uint16_t index, shared::FixedEvents events) {
+  the_log->fixed_events[the_log->blocks[block].first_instruction + index] = events;
 }
 
 void log_node(NodeId id, const shared::Node& node) {

@@ -19,13 +19,14 @@ void ring_collector() {
   futex_wake_all(&the_session->doorbell);
 }
 
-// A collector that is killed cannot close the session, but the kernel marks its robust futex.
+}  // namespace
+
+shared::Settings the_settings;
+
 bool collector_is_gone() {
   const int owner = __atomic_load_n(&the_session->collector_alive.__data.__lock, __ATOMIC_RELAXED);
   return the_session->closed != 0 || (owner & FUTEX_OWNER_DIED) != 0;
 }
-
-}  // namespace
 
 void join_session(int descriptor) {
   std::byte* where = reserve_far(sizeof(shared::Session));
@@ -36,6 +37,7 @@ void join_session(int descriptor) {
   system_call(SYS_madvise, where, sizeof(shared::Session), MADV_DONTDUMP);
   system_call(SYS_close, descriptor);
   the_session = reinterpret_cast<shared::Session*>(where);
+  the_settings = the_session->settings;
 }
 
 shared::Session& session() { return *the_session; }
@@ -90,10 +92,11 @@ bool ask_collector(SlotId thread_slot) {
   if (thread_slot == shared::kNone) return false;
   set_slot_state(thread_slot, SlotState::kThreadAsking);
   const std::atomic<SlotState>& state = the_session->slots[thread_slot];
-  while (state == SlotState::kThreadAsking) {
+  for (SlotState seen = state;
+       seen == SlotState::kThreadAsking || seen == SlotState::kThreadWaiting; seen = state) {
     if (collector_is_gone()) return false;
     const timespec limit{0, 100'000'000};
-    futex_wait(&state, static_cast<std::uint32_t>(SlotState::kThreadAsking), &limit);
+    futex_wait(&state, static_cast<std::uint32_t>(seen), &limit);
   }
   return true;
 }

@@ -11,6 +11,10 @@ namespace callscope::engine {
 // Maps the session and closes `descriptor`.
 void join_session(int descriptor);
 shared::Session& session();
+extern shared::Settings the_settings;
+inline const shared::Settings& settings() { return the_settings; }
+// A collector that is killed cannot close the session, but the kernel marks its robust futex.
+bool collector_is_gone();
 
 // Returns kNone once the collector has gone, as it has for a daemon that outlives the command.
 shared::SlotId claim_slot();

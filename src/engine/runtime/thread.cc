@@ -7,6 +7,7 @@
 
 #include "engine/runtime/memory.h"
 #include "engine/runtime/session.h"
+#include "engine/simulate/simulator.h"
 
 namespace callscope::engine {
 namespace {
@@ -34,6 +35,9 @@ Thread& prepare(Thread& thread, ThreadGroup& group) {
   thread.group = &group;
   ++group.live_threads;
   thread.signals = {};
+  thread.variant = {};
+  thread.regions = {};
+  start_simulator(thread);
   thread.state.running = 0;
   thread.state.shadow_top = thread.shadow.reset(bottom_frame());
   return thread;
@@ -55,6 +59,19 @@ void Thread::park(RegisterSet parked) {
   }
   if ((parked & only(kShadowTop)) != 0) (*this)[kShadowTop] = as_word(state.shadow_top);
   if ((parked & only(kRunning)) != 0) (*this)[kRunning] = state.running;
+}
+
+void Thread::charge(std::int64_t more) {
+  if (variant.traces()) {
+    state.running = static_cast<std::int64_t>(simulate_trace(*this, state.running + more));
+    return;
+  }
+  if (variant.counts()) counts.nodes[context()].instructions += state.running + more;
+  state.running = 0;
+}
+
+std::size_t thread_bytes() {
+  return settings().has_events() ? sizeof(Thread) : offsetof(Thread, counts.node_events);
 }
 
 void Thread::arm_shadow_limit() {
@@ -92,23 +109,35 @@ Thread& acquire_thread(ThreadGroup& group) {
   for (Thread* thread = all_threads; thread != nullptr; thread = thread->next) {
     if (!thread->in_use) return prepare(*thread, group);
   }
-  return prepare(add_thread(reserve_far(sizeof(Thread))), group);
+  return prepare(add_thread(reserve_far(thread_bytes())), group);
 }
 
 Thread* first_thread() { return all_threads; }
 
+void interrupt_all_threads(shared::Attention reason) {
+  for (Thread* thread = all_threads; thread != nullptr; thread = thread->next) {
+    if (thread->in_use) thread->counts.header.interrupt(reason);
+  }
+}
+
+void map_counters(Thread& thread, shared::SlotId slot) {
+  map_slot(slot, &thread.counts, thread_bytes() - offsetof(Thread, counts));
+}
+
 void attach_counters(Thread& thread, shared::SlotId slot, shared::SlotId log) {
-  map_slot(slot, &thread.counts, sizeof thread.counts);
+  map_counters(thread, slot);
+  thread.random_words = 0;
   thread.slot = slot;
   shared::ThreadHeader& header = thread.counts.header;
   header.log = log;
   header.serial = session().next_serial++;
+  header.number = ++thread.group->started_threads;
   header.settled = 1;
   set_slot_state(slot, shared::SlotState::kThread);
 }
 
 void detach_counters(Thread& thread) {
-  map_slot(shared::kNone, &thread.counts, sizeof thread.counts);
+  map_counters(thread, shared::kNone);
   set_slot_state(std::exchange(thread.slot, shared::kNone), shared::SlotState::kThreadDone);
 }
 

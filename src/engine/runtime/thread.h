@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "engine/kernel/signal_state.h"
+#include "engine/regions/variant.h"
 #include "engine/runtime/offsets.h"
 #include "engine/runtime/registers.h"
 #include "engine/runtime/system_call.h"
@@ -33,6 +34,7 @@ struct MachineState {
   std::uint32_t exit;
   Address program_gs;
   std::uint64_t second_borrowed;
+  Address trace_limit;
 };
 
 // Maps a context and a call edge to the callee's context. Ids are doubled, because an index can
@@ -51,6 +53,7 @@ struct ThreadGroup {
   SignalActions actions{};
   std::atomic<std::uint32_t> stopping = 0;  // A futex: one thread wants the others to stand still.
   std::uint32_t live_threads = 0;
+  std::uint32_t started_threads = 0;
 };
 
 struct ThreadStart {
@@ -59,7 +62,15 @@ struct ThreadStart {
   bool resets_handlers;
 };
 
+struct RegionState {
+  bool is_toggled;         // By an odd number of client requests.
+  bool was_ever_switched;  // By anything but a trigger.
+  bool has_stale_frames;   // They may return into code of another variant.
+  shared::NodeId context;  // When the variant was last chosen.
+};
+
 struct ExecCall;
+struct Simulator;
 
 struct Thread {
   alignas(shared::kPageBytes) std::array<std::byte, std::size_t{256} << 10> engine_stack;
@@ -73,6 +84,10 @@ struct Thread {
   ShadowStack shadow;
   SignalState signals;
   ThreadStart start;
+  Variant variant;  // Of the code that it runs, but for the name's suffix.
+  RegionState regions;
+  Simulator* simulator;
+  std::uint64_t random_words;
   ExecCall* exec_call;  // Owned. A vfork child leaves it for its parent to free.
   Thread* next;         // In the list of all threads, idle ones too.
   std::atomic<bool> in_use;
@@ -88,11 +103,8 @@ struct Thread {
   void park(RegisterSet parked);
 
   [[nodiscard]] shared::NodeId context() const { return state.shadow_top->doubled_context / 2; }
-  // Charges the running count and `more` to the current context.
-  void charge(std::int64_t more) {
-    counts.nodes[context()].instructions += state.running + more;
-    state.running = 0;
-  }
+  // Charges the running count and `more`, in the unit of a block's weight, and starts it anew.
+  void charge(std::int64_t more);
   // Lets translated code run on, unless the thread is wanted again already.
   void arm_shadow_limit();
 };
@@ -110,6 +122,9 @@ CALLSCOPE_CHECK_OFFSET(state.thread, CALLSCOPE_THREAD);
 CALLSCOPE_CHECK_OFFSET(counts.header.attention, CALLSCOPE_ATTENTION);
 #undef CALLSCOPE_CHECK_OFFSET
 
+// The last tables of a thread take up address space only where they are used.
+std::size_t thread_bytes();
+
 // Null until the first thread is set up.
 Thread* current_thread();
 void point_gs_at(Thread& thread);
@@ -122,6 +137,10 @@ Thread& adopt_first_thread(std::byte* memory, ThreadGroup& group);
 Thread& acquire_thread(ThreadGroup& group);
 Thread* first_thread();
 
+void interrupt_all_threads(shared::Attention reason);
+
+// Replaces the thread's counters with those of `slot`, or with private ones for kNone.
+void map_counters(Thread& thread, shared::SlotId slot);
 // Gives the thread fresh counters in `slot`, which belong to the log in `log`.
 void attach_counters(Thread& thread, shared::SlotId slot, shared::SlotId log);
 // Hands the counters to the collector. Whatever the thread counts afterwards is discarded.

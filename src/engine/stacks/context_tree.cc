@@ -27,10 +27,9 @@ static_assert(shared::kMaxEdges <= 1U << 24);
 // Further children go into a hash table.
 constexpr std::uint32_t kMaxListedChildren = 24;
 
-struct Callee {
-  FunctionKey function;
-  BlockId calling_block;
-  CallStyle style;
+struct NodeTriggers {
+  OpenTriggers open;
+  std::uint8_t opened;
 };
 
 template <typename T>
@@ -50,6 +49,9 @@ class ContextTree {
     if (nodes.size() >= limit_) {
       parent = shared::kMergedNode;
       if (const NodeId found = find(parent, edge)) return found;
+      if (nodes.size() == shared::kMaxNodesWithEvents && settings().has_events()) {
+        fail("the program needs too many calling contexts");
+      }
     }
     return add(parent, edge);
   }
@@ -61,6 +63,7 @@ class ContextTree {
 
   StableArray<Node> nodes{shared::kMaxNodes, "calling contexts"};
   Callee* callees = reserve_table<Callee>(shared::kMaxEdges);
+  NodeTriggers* triggers = reserve_table<NodeTriggers>(shared::kMaxNodes);
   Lock lock;
 
  private:
@@ -103,15 +106,15 @@ class ContextTree {
     const Callee callee = callees[edge];
     const NodeId id = nodes.size();
     move_path_to(parent);
-    const bool is_recursive = occurrences_[callee.function] != 0;
+    const bool is_recursive = occurrences_[callee.identity] != 0;
     const bool is_into_middle = callee.style == CallStyle::kIntoMiddle;
     const bool returns =
-        is_into_middle && depth_ > 1 && path_[depth_ - 1].function == callee.function;
+        is_into_middle && depth_ > 1 && path_[depth_ - 1].function == callee.identity;
     NodeId context = id;
     if (returns) {
       context = path_[depth_ - 1].node;
     } else if (is_recursive && callee.style != CallStyle::kResolver) {
-      context = context_in_segment(path_[depth_], callee.function, id);
+      context = context_in_segment(path_[depth_], callee.identity, id);
     }
     const bool is_folded = context != id;
     const bool is_call = !returns && !(is_into_middle && parent == shared::kRootNode);
@@ -120,8 +123,17 @@ class ContextTree {
                .is_folded = is_folded,
                .latest_child = is_folded ? context : 0});
     adopt(parent, id);
+    if (settings().has_triggers && !is_folded) {
+      note_triggers(id, parent, is_recursive ? 0 : callee.triggers);
+    }
     log_node(id, {is_folded ? context : parent, edge, is_folded, is_call, is_recursive});
     return id;
+  }
+
+  void note_triggers(NodeId node, NodeId parent, std::uint8_t opened) const {
+    triggers[node] = {triggers[parent].open, opened};
+    if ((opened & shared::kToggle) != 0) ++triggers[node].open.toggles;
+    if ((opened & shared::kDumpAfter) != 0) ++triggers[node].open.dumps;
   }
 
   NodeId context_in_segment(const Step& caller, FunctionKey function, NodeId candidate) {
@@ -149,7 +161,7 @@ class ContextTree {
       const Step& outer = path_[depth_];
       Step& step = path_[++depth_];
       nodes[step.node].is_on_path = 1;
-      step.function = callee_of(step.node).function;
+      step.function = callee_of(step.node).identity;
       const bool begins_segment = occurrences_[step.function]++ == 0;
       step.segment = begins_segment ? step.node : outer.segment;
       step.segment_function = begins_segment ? step.function : outer.segment_function;
@@ -170,45 +182,50 @@ bool tree_is_shared;
 // Even, and small enough that adding a doubled context never carries into the edge's half.
 std::uint32_t scatter(EdgeId edge) { return (edge * 0x9e3779b1U >> 17) * 2; }
 
-NodeId find_or_add(NodeId parent, EdgeId edge) {
-  if (!tree_is_shared) return tree->find_or_add(parent, edge);
+}  // namespace
+
+NodeId node_for(NodeId caller, EdgeId edge) {
+  if (!tree_is_shared) return tree->find_or_add(caller, edge);
   tree->lock.lock();
-  const NodeId node = tree->find_or_add(parent, edge);
+  const NodeId node = tree->find_or_add(caller, edge);
   tree->lock.unlock();
   return node;
 }
-
-}  // namespace
 
 void start_context_tree(std::uint32_t limit) {
   tree = new (reserve_far(sizeof(ContextTree))) ContextTree(limit + shared::kFirstRealNode);
 }
 
-EdgeId add_call_edge(const shared::Edge& edge, FunctionKey callee, CallStyle style) {
+EdgeId add_call_edge(const shared::Edge& edge, const Callee& callee) {
   const EdgeId id = log_edge(edge);
-  tree->callees[id] = {callee, edge.from, style};
+  tree->callees[id] = callee;
+  tree->callees[id].calling_block = edge.from;
   return id;
 }
+
+const Callee& callee_of_edge(EdgeId edge) { return tree->callees[edge]; }
 
 std::uint64_t context_key(EdgeId edge) { return std::uint64_t{edge} << 32 | scatter(edge); }
 
 extern "C" void callscope_fill_context_cache(Thread& thread, std::uint64_t key) {
-  const auto edge = static_cast<EdgeId>(key >> 32);
-  const NodeId node = find_or_add((static_cast<std::uint32_t>(key) - scatter(edge)) / 2, edge);
+  const EdgeId edge = edge_of_key(key);
+  const NodeId node = node_for((static_cast<std::uint32_t>(key) - scatter(edge)) / 2, edge);
   thread.context_cache[static_cast<std::uint16_t>(key) / 2] = {key, 2 * node,
                                                                2 * tree->context_of(node)};
 }
 
-void enter_context(Thread& thread, NodeId caller, EdgeId edge) {
-  const NodeId node = find_or_add(caller, edge);
-  ++thread.counts.nodes[node].calls;
-  thread.state.shadow_top->doubled_context = 2 * tree->context_of(node);
-  thread.counts.header.last_context = thread.state.shadow_top->doubled_context;
-}
+NodeId context_of(NodeId node) { return tree->context_of(node); }
 
 ContextInfo describe_context(NodeId context) {
-  const Callee& callee = tree->callee_of(context);
-  return {tree->nodes[context].parent, callee.function, callee.calling_block, callee.style};
+  return {tree->nodes[context].parent, tree->callee_of(context)};
+}
+
+OpenTriggers open_triggers(NodeId context) {
+  return settings().has_triggers ? tree->triggers[context].open : OpenTriggers{};
+}
+
+int triggers_opened_by(NodeId node) {
+  return settings().has_triggers ? tree->triggers[node].opened : 0;
 }
 
 void share_context_tree() { tree_is_shared = true; }

@@ -13,6 +13,7 @@
 #include "engine/runtime/log.h"
 #include "engine/runtime/thread.h"
 #include "engine/stacks/function_key.h"
+#include "engine/translate/code_regions.h"
 
 namespace callscope::engine {
 
@@ -22,23 +23,48 @@ enum class CallStyle : std::uint8_t {
   kResolver,    // Into the lazy-binding resolver, whose context must tell which call made it.
 };
 
+// Where a call edge leads.
+struct Callee {
+  FunctionKey function;
+  FunctionKey identity;  // What recursion folds by: the function, or one of its separate names.
+  BlockId block;
+  BlockId calling_block;
+  CallStyle style;
+  std::uint8_t triggers;
+};
+
+inline Callee callee_at(const Place& place, Address address, BlockId block, CallStyle style) {
+  const FunctionKey function = called_function(place, address);
+  return {function, function, block, kNone, style, place.triggers};
+}
+
 void start_context_tree(std::uint32_t limit);
 
 // Logs a call edge. This needs the engine's lock.
-EdgeId add_call_edge(const shared::Edge& edge, FunctionKey callee, CallStyle style);
+EdgeId add_call_edge(const shared::Edge& edge, const Callee& callee);
+const Callee& callee_of_edge(EdgeId edge);
 // Added to a doubled context, this gives the key of the thread's context cache.
 std::uint64_t context_key(EdgeId edge);
+constexpr EdgeId edge_of_key(std::uint64_t key) { return key >> 32; }
 
-// Counts a call over `edge` from the context `caller`, and makes it the innermost frame's context.
-void enter_context(Thread& thread, NodeId caller, EdgeId edge);
+NodeId node_for(NodeId caller, EdgeId edge);
+NodeId context_of(NodeId node);
 
 struct ContextInfo {
   NodeId parent;
-  FunctionKey function;
-  BlockId calling_block;
-  CallStyle style;
+  Callee callee;
 };
 ContextInfo describe_context(NodeId context);
+
+// How many functions with each kind of lasting trigger are on a context's path.
+struct OpenTriggers {
+  std::uint16_t toggles;
+  std::uint16_t dumps;
+  bool operator==(const OpenTriggers&) const = default;
+};
+OpenTriggers open_triggers(NodeId context);
+// Those of the callee, if this is its outermost activation.
+int triggers_opened_by(NodeId node);
 
 // Call before a second thread starts.
 void share_context_tree();

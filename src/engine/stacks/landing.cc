@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <optional>
-#include <tuple>
 
-#include "engine/stacks/context_tree.h"
+#include "engine/regions/regions.h"
+#include "engine/stacks/implied_calls.h"
 #include "engine/stacks/suspended_stacks.h"
 #include "engine/translate/code_cache.h"
 #include "engine/translate/linker.h"
@@ -23,49 +23,27 @@ constexpr Address kLargestFrame = Address{16} << 20;
 constexpr Address kEntrySlack = 256;
 
 SuspendedStacks suspended;
-absl::flat_hash_map<std::tuple<BlockId, std::uint16_t, BlockId, CallStyle>, EdgeId> implied_edges;
 absl::flat_hash_map<std::pair<BlockId, BlockId>, EdgeId> implied_jumps;
 absl::flat_hash_map<Address, const CallSite*> implied_sites;
 
-struct Site {
-  BlockId block = kNone;
-  std::uint16_t index = 0;
-};
-
-Site end_of(BlockId block) {
-  if (block == kNone) return {};
-  return {block, static_cast<std::uint16_t>(
-                     std::max(code_cache().blocks[block].instruction_count - 1, 0))};
-}
-
-void imply_call(Thread& thread, NodeId caller, Site site, Address target, CallStyle style) {
-  const BlockId callee = block_for(target);
-  EdgeId& edge = implied_edges[{site.block, site.index, callee, style}];
-  if (edge == 0) {
-    edge = add_call_edge({site.block, callee, site.index, EdgeKind::kImpliedCall},
-                         called_function(locate(target), target), style);
-  }
-  enter_context(thread, caller, edge);
-}
-
 // Pushes a frame as a call from the instruction at `from` would.
-void imply_frame(Thread& thread, Address from, Address return_address, Address stack_pointer,
-                 Address target) {
+void imply_frame_at(Thread& thread, Address from, Address return_address, Address stack_pointer,
+                    Address target) {
+  resolve_frames(thread);
+  const BlockId block = block_for(from, variant_in(thread, thread.context()));
   const CallSite*& site = implied_sites[return_address];
   if (site == nullptr) {
     CallSite* made = code_cache().allocate<CallSite>();
     made->return_address = return_address;
     made->continuation = code_cache().return_to_engine;
+    made->block = block;
     site = made;
   }
-  const NodeId caller = thread.context();
-  thread.state.shadow_top = thread.shadow.make_room(thread.state.shadow_top + 1);
-  *thread.state.shadow_top = {stack_pointer, site, 0, 0};
-  imply_call(thread, caller, {block_for(from), 0}, target, CallStyle::kPlain);
+  imply_frame(thread, *site, {block, 0}, stack_pointer, target);
 }
 
 FunctionKey function_of(const Frame& frame) {
-  return describe_context(frame.doubled_context / 2).function;
+  return describe_context(frame.doubled_context / 2).callee.function;
 }
 
 // Whether the program's stack still holds these frames' return addresses, `shift` bytes away.
@@ -196,6 +174,7 @@ class Landing {
   void switch_to(Frames frames) {
     suspended.add(current().front(), current().subspan(1));
     thread_.state.shadow_top = thread_.shadow.assign(frames);
+    thread_.regions.has_stale_frames = true;
   }
 
   bool resume(const std::vector<Frame>& frames) {
@@ -249,12 +228,25 @@ class Landing {
 }  // namespace
 
 void land(Thread& thread, BlockId from, bool switched) {
+  resolve_frames(thread);
   Landing(thread, from).resolve(switched);
   thread.counts.header.last_context = thread.state.shadow_top->doubled_context;
 }
 
+// A call may be a function's last instruction, so that its return falls into the next.
+void land_after_return(Thread& thread, const CallSite& site) {
+  thread.pc = site.return_address;
+  const Place place = locate(thread.pc);
+  if (place.is_stub || same_function(code_cache().blocks[site.block].function, place.function))
+    return;
+  resolve_frames(thread);
+  imply_call(thread, thread.context(), end_of(site.block), thread.pc,
+             place.is_entry ? CallStyle::kPlain : CallStyle::kIntoMiddle);
+}
+
 void count_implied_jump(Thread& thread, BlockId from) {
-  const BlockId to = block_for(thread.pc);
+  if (!thread.variant.counts()) return;
+  const BlockId to = block_for(thread.pc, code_cache().blocks[from].variant);
   if (code_cache().blocks[to].function != code_cache().blocks[from].function) return;
   EdgeId& edge = implied_jumps[{from, to}];
   if (edge == 0) edge = log_edge({from, to, 0, EdgeKind::kImpliedJump});
@@ -266,20 +258,22 @@ void begin_stack(Thread& thread) {
   imply_call(thread, shared::kRootNode, {}, thread.pc, CallStyle::kPlain);
 }
 
-bool is_in_resolver(const Thread& thread) {
-  return describe_context(thread.context()).style == CallStyle::kResolver;
+bool is_in_resolver(Thread& thread) {
+  resolve_frames(thread);
+  return describe_context(thread.context()).callee.style == CallStyle::kResolver;
 }
 
 void leave_resolver(Thread& thread) {
   const ContextInfo resolver = describe_context(thread.context());
-  imply_call(thread, resolver.parent, end_of(resolver.calling_block), thread.pc, CallStyle::kPlain);
+  imply_call(thread, resolver.parent, end_of(resolver.callee.calling_block), thread.pc,
+             CallStyle::kPlain);
 }
 
 void enter_signal_handler(Thread& thread, Address interrupted_pc, Address interrupted_stack_pointer,
                           Address trampoline) {
-  imply_frame(thread, interrupted_pc, interrupted_pc, thread[kRsp] + kWordBytes, trampoline);
+  imply_frame_at(thread, interrupted_pc, interrupted_pc, thread[kRsp] + kWordBytes, trampoline);
   thread.state.shadow_top->scratch = interrupted_stack_pointer;
-  imply_frame(thread, trampoline, trampoline, thread[kRsp], thread.pc);
+  imply_frame_at(thread, trampoline, trampoline, thread[kRsp], thread.pc);
 }
 
 void leave_signal_handler(Thread& thread, Address frame) {
@@ -298,7 +292,7 @@ void leave_signal_handler(Thread& thread, Address frame) {
   if (thread[kRsp] == interrupted_stack_pointer - kWordBytes &&
       read_program(thread[kRsp], pushed) &&
       same_function(locate(pushed).function, locate(interrupted_pc).function)) {
-    imply_frame(thread, interrupted_pc, pushed, thread[kRsp], thread.pc);
+    imply_frame_at(thread, interrupted_pc, pushed, thread[kRsp], thread.pc);
   } else {
     land(thread, kNone, thread[kRsp] != interrupted_stack_pointer);
   }

@@ -13,6 +13,9 @@ namespace callscope::engine {
 // `switched` says that the stack pointer was loaded, so that it may now be in another stack.
 void land(Thread& thread, BlockId from, bool switched);
 
+// For a matching return that came through the engine. This sets `pc`.
+void land_after_return(Thread& thread, const CallSite& site);
+
 // For a return that acts as a jump: counts it as one, if it stays in its function.
 void count_implied_jump(Thread& thread, BlockId from);
 
@@ -20,7 +23,7 @@ void count_implied_jump(Thread& thread, BlockId from);
 void begin_stack(Thread& thread);
 
 // The resolver's last jump is a call from the site that needed the binding, not from the resolver.
-bool is_in_resolver(const Thread& thread);
+bool is_in_resolver(Thread& thread);
 void leave_resolver(Thread& thread);
 
 // As in a backtrace, a handler is called by its trampoline, and that by the interrupted code.

@@ -14,7 +14,7 @@ struct CallSite {
   Address return_address;
   const std::uint8_t* continuation;  // The translation of the return address.
   std::uint64_t context_key;
-  std::int64_t instructions;  // To add to the running count, the call included.
+  std::int64_t weight;  // To add to the running count, the call included.
   CallSite* next_in_run;
   std::uint32_t block;
 };
@@ -26,6 +26,13 @@ struct Frame {
   std::uint32_t doubled_context;
   std::uint64_t scratch;  // For translated code.
 };
+
+// Uncounted code looks up no contexts. It leaves an odd number: one more than twice the edge of the
+// frame's last tail call, or of none.
+constexpr std::uint32_t unresolved_context(std::uint32_t tail_edge = 0) {
+  return 2 * tail_edge + 1;
+}
+constexpr bool is_unresolved(const Frame& frame) { return frame.doubled_context % 2 != 0; }
 
 // The bottom frame stands for no call, and no return matches it. Its stack pointer is above all
 // that its function uses.

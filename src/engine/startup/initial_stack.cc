@@ -7,6 +7,8 @@
 #include <cstring>
 #include <utility>
 
+#include "engine/runtime/memory.h"
+
 namespace callscope::engine {
 namespace {
 
@@ -54,6 +56,26 @@ std::uint64_t InitialStack::auxiliary(std::uint64_t type) const {
 void InitialStack::set_auxiliary(std::uint64_t type, std::uint64_t value) {
   const auto found = std::ranges::find(auxiliary_, type, &Elf64_auxv_t::a_type);
   if (found != auxiliary_.end()) found->a_un.a_val = value;
+}
+
+void InitialStack::move_to_fixed_place() {
+  constexpr Address kStep = Address{256} << 10;
+  constexpr Address kEngineFrames = Address{64} << 10;
+  const Address vector_bytes = as_word(auxiliary_.data() + auxiliary_.size()) - stack_pointer();
+  const Address string_bytes = environment_end_ - arguments_.front();
+  const Address start =
+      round_down(stack_pointer() - kEngineFrames - vector_bytes - string_bytes, kStep);
+  const Address vector_shift = start - stack_pointer();
+  const Address string_shift = start + vector_bytes - as_word(arguments_.front());
+  std::memcpy(pointer_to<void>(start), pointer_to<void>(stack_pointer()), vector_bytes);
+  std::memcpy(pointer_to<void>(start + vector_bytes), arguments_.front(), string_bytes);
+  environment_end_ = pointer_to<char>(as_word(environment_end_) + string_shift);
+  auxiliary_ = {pointer_to<Elf64_auxv_t>(as_word(auxiliary_.data()) + vector_shift),
+                auxiliary_.size()};
+  for (std::span<char*>* list : {&arguments_, &environment_}) {
+    *list = {pointer_to<char*>(as_word(list->data()) + vector_shift), list->size()};
+    for (char*& text : *list) text = pointer_to<char>(as_word(text) + string_shift);
+  }
 }
 
 // This needs no privilege, but a kernel built without checkpoint support refuses it.

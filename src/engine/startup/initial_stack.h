@@ -23,6 +23,10 @@ class InitialStack {
   [[nodiscard]] std::uint64_t auxiliary(std::uint64_t type) const;
   void set_auxiliary(std::uint64_t type, std::uint64_t value);
 
+  // Moves the vectors and their strings down, to a start that depends neither on their size nor on
+  // the engine's path. The caller's own frames must not reach that far.
+  void move_to_fixed_place();
+
   // Makes /proc/self/auxv and /proc/self/environ agree with the stack.
   void show_in_proc(Address code_start, Address code_end) const;
 

@@ -10,12 +10,14 @@
 #include "engine/cpu_identity.h"
 #include "engine/dispatch.h"
 #include "engine/kernel/memory_calls.h"
+#include "engine/kernel/repeatable.h"
 #include "engine/kernel/self_view.h"
 #include "engine/kernel/signal_frame.h"
 #include "engine/kernel/signals.h"
 #include "engine/launch/executable.h"
 #include "engine/runtime/engine_scope.h"
 #include "engine/runtime/session.h"
+#include "engine/simulate/replay_code.h"
 #include "engine/stacks/context_tree.h"
 #include "engine/startup/elf_loader.h"
 #include "engine/startup/initial_stack.h"
@@ -30,13 +32,13 @@ constexpr std::uint64_t kInitialFlags = 0x202;
 
 Thread& start_engine(const launch::Handover& handover, const InitialStack& stack) {
   join_session(handover.session_descriptor);
-  set_slot_state(handover.previous_log, shared::SlotState::kLogDone);
   remember_engine_thread_pointer();
   start_log(stack.command());
-  start_context_tree(session().context_limit);
+  set_slot_state(handover.previous_log, shared::SlotState::kLogDone);
+  start_context_tree(settings().context_limit);
 
   static ThreadGroup group;
-  std::byte* memory = reserve_near(CodeCache::kBytes + sizeof(Thread));
+  std::byte* memory = reserve_near(CodeCache::kBytes + thread_bytes());
   Thread& thread = adopt_first_thread(memory + CodeCache::kBytes, group);
   attach_counters(thread, log_slot() == kNone ? kNone : claim_slot(), log_slot());
   const char* slash = std::strrchr(handover.name, '/');
@@ -45,6 +47,7 @@ Thread& start_engine(const launch::Handover& handover, const InitialStack& stack
   check_processor();
   the_code_cache = new CodeCache(memory, thread);
   emit_common_code();
+  if (settings().simulates()) start_replay_code();
   install_signal_stack(thread);
   adopt_signal_actions(group);
   return thread;
@@ -72,6 +75,11 @@ void load_program(Thread& thread, const launch::Handover& handover, InitialStack
     stack.set_auxiliary(AT_BASE, loader.bias);
   }
   note_vdso_of(thread, stack);
+  if (settings().is_repeatable) {
+    constexpr std::size_t kRandomBytes = 16;
+    stack.move_to_fixed_place();
+    fill_repeatably(thread, stack.auxiliary(AT_RANDOM), kRandomBytes);
+  }
   stack.set_auxiliary(AT_PHDR, program.program_headers);
   stack.set_auxiliary(AT_PHNUM, program.program_header_count);
   stack.set_auxiliary(AT_ENTRY, program.entry);

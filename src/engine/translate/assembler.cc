@@ -8,6 +8,11 @@ constexpr int fields(int top, int middle, int low) {
   return top << 6 | (middle & 7) << 3 | (low & 7);
 }
 
+// The bits of a VEX or EVEX prefix that hold the high parts of these registers, inverted.
+constexpr int vector_extensions(int reg, int base) {
+  return (reg & 8) << 4 | (base & 8) << 2 | (reg & 16);
+}
+
 constexpr int kHasSib = 4;  // As the r/m field. As a SIB's index it means none.
 constexpr int kNoBase = 5;
 
@@ -63,9 +68,35 @@ void Assembler::arithmetic(Width width, int operation, const Memory& memory,
   }
 }
 
-void Assembler::store_constant(const Memory& to, std::uint32_t constant) {
-  encode(Width::k32, 0xc7, 0, to, 4);
+void Assembler::arithmetic(Width width, int operation, Register name, std::int32_t constant) {
+  encode(width, fits_8_bits(constant) ? 0x83 : 0x81, operation, name);
+  fits_8_bits(constant) ? bytes({constant}) : value(constant);
+}
+
+void Assembler::store_constant(const Memory& to, std::uint32_t constant, Width width) {
+  encode(width, 0xc7, 0, to, 4);
   value(constant);
+}
+
+// The displacement is always long, because EVEX would scale a short one.
+void Assembler::based_operand(int reg, const Memory& memory) {
+  bytes({fields(2, reg, memory.base)});
+  value(static_cast<std::int32_t>(memory.displacement));
+}
+
+void Assembler::store_32_bytes(const Memory& to, int vector) {
+  bytes({0xc4, 0xe1 ^ vector_extensions(vector, to.base), 0x7e, 0x7f});  // vmovdqu
+  based_operand(vector, to);
+}
+
+void Assembler::store_64_bytes(const Memory& to, int vector) {
+  bytes({0x62, 0xf1 ^ vector_extensions(vector, to.base), 0xfe, 0x48, 0x7f});  // vmovdqu64
+  based_operand(vector, to);
+}
+
+void Assembler::store_bit_mask(const Memory& to, int mask) {
+  bytes({0xc4, 0xe1 ^ vector_extensions(mask, to.base), 0xf8, 0x91});  // kmovq
+  based_operand(mask, to);
 }
 
 void Assembler::move_constant(Register to, std::uint64_t constant) {

@@ -83,14 +83,30 @@ class Assembler {
   void store(const Memory& to, Register from, Width width = Width::k64) {
     encode(width, 0x89, from, to);
   }
-  void store_constant(const Memory& to, std::uint32_t constant);
+  void store_constant(const Memory& to, std::uint32_t constant, Width width = Width::k32);
+  void set_if(Condition condition, const Memory& byte) {
+    encode(Width::k32, 0x0f90 | condition, 0, byte);
+  }
+  // A `ymm`, a `zmm` and a `k` register, to an address with only a base.
+  void store_32_bytes(const Memory& to, int vector);
+  void store_64_bytes(const Memory& to, int vector);
+  void store_bit_mask(const Memory& to, int mask);
+  void load_if(Condition condition, Register to, const Memory& from) {
+    encode(Width::k64, 0x0f40 | condition, to, from);
+  }
   void move(Register to, Register from, Width width = Width::k64) { encode(width, 0x8b, to, from); }
   void move_constant(Register to, std::uint64_t constant);
   void zero_extend_16(Register to, Register from) { encode(Width::k32, 0x0fb7, to, from); }
   void load_address(Register to, const Memory& from) { encode(Width::k64, 0x8d, to, from); }
   void push(const Memory& from) { encode(Width::k32, 0xff, 6, from); }
+  void push(Register from) { bytes({0x40 | from >> 3, 0x50 | (from & 7)}); }
+  // These three are only for the low bytes of rax to rbx.
+  void load_byte(Register to, const Memory& from) { encode(Width::k32, 0x0fb6, to, from); }
+  void store_byte(const Memory& to, Register from) { encode(Width::k32, 0x88, from, to); }
+  void set_if(Condition condition, Register to) { encode(Width::k32, 0x0f90 | condition, 0, to); }
   void pop(Register to) { bytes({0x40 | to >> 3, 0x58 | (to & 7)}); }
 
+  void read_fs(Register to) { segment_base(0, to); }
   void read_gs(Register to) { segment_base(1, to); }
   void write_gs(Register from) { segment_base(3, from); }
 
@@ -104,6 +120,14 @@ class Assembler {
     arithmetic(Width::k64, 0, to, constant);
   }
   void subtract(Register to, Register from, Width width) { encode(width, 0x2b, to, from); }
+  void increment(Register name) { encode(Width::k64, 0xff, 0, name); }
+  void add_constant(Register to, std::int32_t constant) { arithmetic(Width::k64, 0, to, constant); }
+  void and_constant(Register to, std::int32_t constant) { arithmetic(Width::k32, 4, to, constant); }
+  void compare_constant(Register left, std::int32_t constant) {
+    arithmetic(Width::k64, 7, left, constant);
+  }
+  void test(Register name) { encode(Width::k32, 0x85, name, name); }
+  void subtract(Register to, const Memory& from) { encode(Width::k64, 0x2b, to, from); }
   void bitwise_and(Register to, const Memory& from) { encode(Width::k32, 0x23, to, from); }
   void multiply(Register to, Register from, std::uint32_t constant) {
     encode(Width::k32, 0x69, to, from);
@@ -133,6 +157,8 @@ class Assembler {
   }
   void jump(const Memory& target) { encode(Width::k32, 0xff, 4, target); }
   void call(const Memory& target) { encode(Width::k32, 0xff, 2, target); }
+  void jump(Register target) { encode(Width::k32, 0xff, 4, target); }
+  void call(Register target) { encode(Width::k32, 0xff, 2, target); }
   void return_and_drop(std::uint16_t argument_bytes);
 
   // A branch with an 8-bit displacement, to be ended by land().
@@ -157,8 +183,10 @@ class Assembler {
     bytes({0xf3});
     encode(Width::k64, 0x0fae, operation, name);
   }
+  void based_operand(int reg, const Memory& memory);
   void prefix_and_opcode(Width width, int opcode, int reg, int index, int base);
   void arithmetic(Width width, int operation, const Memory& memory, std::int32_t constant);
+  void arithmetic(Width width, int operation, Register name, std::int32_t constant);
   HostCode branch(std::initializer_list<int> opcode, const std::uint8_t* target);
 
   HostCode start_;

@@ -1,5 +1,7 @@
 #include "engine/translate/block_writer.h"
 
+#include "engine/kernel/system_time.h"
+
 namespace callscope::engine {
 namespace {
 
@@ -46,7 +48,17 @@ void BlockWriter::unpark_for(const Instruction& instruction) {
     sequence_.repark(parked() & ~instruction.parkable_used);
 }
 
+void BlockWriter::prepare_to_leave(const Instruction* branch) {
+  if (!cache_.variant.traces()) return;
+  if (branch != nullptr) tracer_.before_instruction(index_);
+  sequence_.park_also(only(kRunning));
+  if (branch != nullptr && branch->flow == Flow::kConditionalJump) {
+    tracer_.note_taken_if(Condition(branch->opcode & 15));
+  }
+}
+
 void BlockWriter::copy(const Instruction& instruction) {
+  tracer_.before_instruction(index_);
   unpark_for(instruction);
   if (instruction.flow == Flow::kRepeat) {
     copy_repeated(instruction);
@@ -116,10 +128,13 @@ void BlockWriter::copy_repeated(const Instruction& instruction) {
     out_.load_address(kScratch, at(kScratch, -1));
     out_.land(ran_out);
   }
-  Sequence counting(parked(), false);
-  counting.count_repeats(cache_.edge_at(block_, index_, EdgeKind::kRepeat), width);
-  counting.finish();
+  if (cache_.variant.counts()) {
+    Sequence counting(parked(), false);
+    counting.count_repeats(cache_.edge_at(block_, index_, EdgeKind::kRepeat), width);
+    counting.finish();
+  }
   out_.land(nothing_to_do);
+  tracer_.after_repeat(instruction);
 }
 
 void BlockWriter::push_return_address(const Instruction& call) {
@@ -152,6 +167,7 @@ void BlockWriter::load_branch_target(const Instruction& instruction) {
   } else {
     out_.load(kScratch, memory);
   }
+  tracer_.note_indirect_target();
 }
 
 ExitId BlockWriter::look_up_target(const Exit& exit) {
@@ -195,11 +211,15 @@ void BlockWriter::call(const Instruction& instruction) {
 }
 
 void BlockWriter::ask_engine(const Instruction& instruction) {
-  const ExitKind kind = instruction.flow == Flow::kCpuid ? ExitKind::kCpuid : ExitKind::kSystemCall;
+  ExitKind kind = instruction.flow == Flow::kCpuid ? ExitKind::kCpuid : ExitKind::kSystemCall;
+  if (instruction.flow == Flow::kClientRequest) kind = ExitKind::kClientRequest;
   Exit& exit =
       cache_
           .exits[sequence_.add_exit({.kind = kind, .block = block_, .target = instruction.end()})];
   exit.edge = log_edge({block_, kNone, 0, EdgeKind::kTransfer});
+  if (kind == ExitKind::kSystemCall && SystemCallTimer::is_wanted(cache_.variant)) {
+    log_events(block_, index_, shared::kSystemCall, shared::kEventCount - shared::kSystemCall);
+  }
   out_.jump(exit.stub);
   exit.continuation = out_.here();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/simulate/block_tracer.h"
 #include "engine/translate/instruction.h"
 #include "engine/translate/sequences.h"
 
@@ -9,13 +10,20 @@ namespace callscope::engine {
 // each place where one of them can fault.
 class BlockWriter {
  public:
-  BlockWriter(BlockId block, RegisterSet parked) : block_(block), sequence_(parked, true) {}
+  BlockWriter(BlockId block, std::span<const PlannedInstruction> instructions)
+      : block_(block),
+        sequence_(cache_.blocks[block].parked, true),
+        tracer_(block, instructions, sequence_) {}
 
   [[nodiscard]] RegisterSet parked() const { return sequence_.parked(); }
 
   // Leaves for the engine if the block's bytes are no longer what they are now.
   void check_code(bool flags_dead);
   void copy(const Instruction& instruction);
+
+  // Comes before each of those below, and after a block's last copy.
+  void prepare_to_leave(const Instruction* branch = nullptr);
+  void note_taken() { tracer_.note_taken(); }
 
   // These end the block.
   void push_return_address(const Instruction& call);
@@ -36,6 +44,7 @@ class BlockWriter {
   Assembler& out_ = cache_.code;
   BlockId block_;
   Sequence sequence_;
+  BlockTracer tracer_;
   std::uint16_t index_ = 0;
   HostCode copied_up_to_ = nullptr;
 };

@@ -44,25 +44,26 @@ CallSite* CodeCache::add_call_site(BlockId block, Address return_address, HostCo
   *site = {.return_address = return_address,
            .continuation = run.is_discarded ? return_to_engine : continuation,
            .context_key = 0,
-           .instructions = blocks[block].uncharged + blocks[block].instruction_count,
+           .weight = blocks[block].uncharged + blocks[block].weight,
            .next_in_run = run.calls,
            .block = block};
   run.calls = site;
   return site;
 }
 
-BlockId* CodeCache::link_to(Address address) const {
+BlockId* CodeCache::link_to(Address address, Variant wanted) const {
   BlockId* link = &buckets_[address / kBytesPerBucket % kBucketCount];
-  while (*link != 0 && blocks[*link - 1].address != address) {
+  while (*link != 0 &&
+         (blocks[*link - 1].address != address || blocks[*link - 1].variant != wanted)) {
     link = &blocks[*link - 1].next_in_bucket;
   }
   return link;
 }
 
-BlockId CodeCache::find_block(Address address) const { return *link_to(address) - 1; }
+BlockId CodeCache::find_block(Address address) const { return *link_to(address, variant) - 1; }
 
 void CodeCache::register_block(BlockId id) {
-  BlockId* link = link_to(blocks[id].address);
+  BlockId* link = link_to(blocks[id].address, variant);
   if (*link != 0) blocks[id].next_in_bucket = blocks[*link - 1].next_in_bucket;
   *link = id + 1;
 }
@@ -101,7 +102,7 @@ void CodeCache::discard_run(RunId id) {
   if (run.is_discarded) return;
   run.is_discarded = true;
   for (BlockId block = run.first_block; block != run.end_block; ++block) {
-    BlockId* link = link_to(blocks[block].address);
+    BlockId* link = link_to(blocks[block].address, blocks[block].variant);
     if (*link == block + 1) *link = blocks[block].next_in_bucket;
   }
   for (CallSite* site = run.calls; site != nullptr; site = site->next_in_run) {
@@ -123,18 +124,12 @@ void CodeCache::discard_run(RunId id) {
 }
 
 // Stable code does not check itself, so a thread that is inside it must be called out.
-void CodeCache::interrupt_all_threads() {
-  for (Thread* thread = first_thread(); thread != nullptr; thread = thread->next) {
-    if (thread->in_use) thread->counts.header.interrupt(shared::kCodeChanged);
-  }
-}
-
 void CodeCache::discard_area(CodeArea& area) {
   forget_decoded_code();
   if (area.runs.empty()) return;
   for (const RunId run : area.runs) discard_run(run);
   area.runs = {};
-  interrupt_all_threads();
+  interrupt_all_threads(shared::kCodeChanged);
 }
 
 template <typename Visit>
@@ -168,7 +163,7 @@ void CodeCache::share_between_threads() {
   if (only_thread_ == nullptr) return;
   only_thread_ = nullptr;
   for (RunId run = 0; run < runs.size(); ++run) discard_run(run);
-  interrupt_all_threads();
+  interrupt_all_threads(shared::kCodeChanged);
 }
 
 const FaultPoint& CodeCache::fault_point_for(const std::uint8_t* address) const {

@@ -13,6 +13,7 @@
 
 #include "engine/runtime/log.h"
 #include "engine/runtime/memory.h"
+#include "engine/stacks/context_tree.h"
 #include "engine/stacks/shadow_stack.h"
 #include "engine/translate/assembler.h"
 #include "engine/translate/code_regions.h"
@@ -39,10 +40,13 @@ struct Block {
   // The true running count on entry, less the one that is stored. Edges without a counter need no
   // addition either, because the difference is known here.
   std::int32_t uncharged;
+  Variant variant;
   RunId run;
   FunctionKey function;
   EdgeId entry_edge;  // Counts entries from the engine. Zero until there is one.
   Traits traits;      // As they are at the block's end.
+  // What it adds to the running count: its instructions, or the bytes of its record in the trace.
+  std::uint16_t weight;
   std::uint16_t instruction_count;
   std::uint16_t last_instruction_offset;
   std::uint16_t length;
@@ -61,6 +65,9 @@ enum class ExitKind : std::uint8_t {
   kPoll,       // At the block's entry, the thread is wanted or its shadow stack is full.
   kSystemCall,
   kCpuid,
+  kClientRequest,
+  kEngineCall,  // A call that may begin or end a region.
+  kEngineTailCall,
   kBadCode,
   kStale,  // The block's bytes have changed.
   kStaleCall,
@@ -72,6 +79,7 @@ struct Exit {
   ExitKind kind;
   bool falls_through = false;
   bool is_disguised = false;  // A jump to a popped address, or a return to a pushed one.
+  CallStyle style = CallStyle::kPlain;
   RegisterSet parked = kAllParked;
   BlockId block = kNone;
   Address target = 0;        // For a return, its operand. For an indirect call, its return address.
@@ -126,7 +134,7 @@ class CodeCache {
   static constexpr std::size_t kStubBytes = std::size_t{192} << 20;
   static constexpr std::size_t kDataBytes = std::size_t{192} << 20;
   static constexpr std::size_t kBytes = kCodeBytes + kStubBytes + kDataBytes;
-  static constexpr std::size_t kMaxRunBytes = 4096;
+  static constexpr std::size_t kMaxRunBytes = 4608;
 
   // `first_thread` lies just after the cache.
   CodeCache(std::byte* memory, Thread& first_thread);
@@ -165,6 +173,7 @@ class CodeCache {
   }
   [[nodiscard]] const FaultPoint& fault_point_for(const std::uint8_t* address) const;
 
+  Variant variant{};  // That blocks are found and translated in.
   Assembler code;
   Assembler stubs;
   StableArray<Block> blocks{shared::kMaxBlocks, "blocks of code"};
@@ -184,8 +193,7 @@ class CodeCache {
   };
 
   void* allocate_bytes(std::size_t count);
-  [[nodiscard]] BlockId* link_to(Address address) const;
-  void interrupt_all_threads();
+  [[nodiscard]] BlockId* link_to(Address address, Variant wanted) const;
   template <typename Visit>
   void for_checked_runs(Address start, Address end, const Visit& visit);
 

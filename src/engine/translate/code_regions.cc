@@ -34,6 +34,14 @@ struct Region {
 
 using Regions = std::map<Address, Region>;
 
+struct RegionRange {
+  Regions::iterator first;
+  Regions::iterator last;
+
+  [[nodiscard]] Regions::iterator begin() const { return first; }
+  [[nodiscard]] Regions::iterator end() const { return last; }
+};
+
 Regions regions;
 std::deque<CodeArea> areas;
 absl::flat_hash_map<std::uint32_t, FunctionKey> first_function_of_object;
@@ -54,7 +62,7 @@ void split_at(Address address) {
 }
 
 // Returns the regions inside the range, after cutting those that cross its ends.
-std::ranges::subrange<Regions::iterator> isolate(Address start, Address end) {
+RegionRange isolate(Address start, Address end) {
   for (const Address edge : {start, end}) {
     const auto found = region_at(edge);
     // Translations assume that a stable region stays whole.
@@ -76,6 +84,7 @@ void find_function(Address address, Place& place) {
     place.function = area.first_function + before->function;
     place.piece_start = std::max(place.piece_start, before->start + area.bias);
     place.piece_end = std::min(place.piece_end, before->end + area.bias);
+    place.triggers = before->triggers;
     place.is_entry = in_file == before->entry;
     place.is_stub = before->kind == shared::CodeKind::kStub;
     place.is_named_entry = place.is_entry && before->kind == shared::CodeKind::kNamed;
@@ -107,6 +116,7 @@ CodeArea* describe_file(Thread& thread, const Mapping& mapping) {
   if (fstat(mapping.descriptor, &status) != 0 || !S_ISREG(status.st_mode)) return nullptr;
   shared::Request& request = thread.counts.header.request;
   request = {.kind = shared::RequestKind::kDescribeFile,
+             .block = kNone,
              .descriptor = mapping.descriptor,
              .device = status.st_dev,
              .inode = status.st_ino,

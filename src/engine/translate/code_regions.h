@@ -35,6 +35,7 @@ struct Place {
   std::uint32_t function_index = shared::kNone;
   Address piece_start = 0;  // The piece of the function around the address.
   Address piece_end = 0;
+  std::uint8_t triggers = 0;
   bool is_entry = false;
   bool is_named_entry = false;
   bool is_stub = false;  // A PLT entry or a retpoline, which is no frame.

@@ -1,51 +1,13 @@
 #include "engine/translate/instruction.h"
 
-#include <Zydis/Zydis.h>
-
 #include <algorithm>
 #include <array>
 #include <span>
 
+#include "engine/translate/decoded.h"
+
 namespace callscope::engine {
 namespace {
-
-struct Decoded {
-  ZydisDecoderContext context;
-  ZydisDecodedInstruction instruction;
-  std::array<ZydisDecodedOperand, ZYDIS_MAX_OPERAND_COUNT> operand_storage;
-
-  ZyanStatus read(Address address, std::size_t available) {
-    return ZydisDecoderDecodeInstruction(&decoder(), &context, pointer_to<void>(address), available,
-                                         &instruction);
-  }
-
-  std::span<const ZydisDecodedOperand> operands() {
-    ZydisDecoderDecodeOperands(&decoder(), &context, &instruction, operand_storage.data(),
-                               instruction.operand_count);
-    return {operand_storage.data(), instruction.operand_count};
-  }
-
-  [[nodiscard]] bool has(ZydisInstructionAttributes attributes) const {
-    return (instruction.attributes & attributes) != 0;
-  }
-
-  static const ZydisDecoder& decoder() {
-    static const ZydisDecoder kDecoder = [] {
-      ZydisDecoder made;
-      ZydisDecoderInit(&made, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-      // Processors without MPX run its encodings as no-ops, whatever their operands.
-      ZydisDecoderEnableMode(&made, ZYDIS_DECODER_MODE_MPX, ZYAN_FALSE);
-      return made;
-    }();
-    return kDecoder;
-  }
-};
-
-Register general_register(ZydisRegister name) {
-  const ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
-  const bool is_general = whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15;
-  return is_general ? Register(whole - ZYDIS_REGISTER_RAX) : kNoRegister;
-}
 
 RegisterSet registers_of(std::span<const ZydisDecodedOperand> operands) {
   RegisterSet used = 0;  // kNoRegister's bit falls off the end.
@@ -95,11 +57,21 @@ bool loads_stack_pointer(Decoded& decoded) {
   return writes_rsp && (reads_memory || (registers_of(operands) & ~(only(kRsp) | only(kRbp))) != 0);
 }
 
+// Four rotations of rdi that add up to none, and `xchg rbx, rbx`. It counts as one instruction.
+constexpr auto kClientRequestMarker =
+    std::to_array<std::uint8_t>({0x48, 0xc1, 0xc7, 3, 0x48, 0xc1, 0xc7, 13, 0x48, 0xc1, 0xc7, 61,
+                                 0x48, 0xc1, 0xc7, 51, 0x48, 0x87, 0xdb});
+
+bool starts_with(std::span<const std::uint8_t> expected, Address address, Address limit) {
+  return address < limit && limit - address >= expected.size() &&
+         std::ranges::mismatch(expected,
+                               std::span(pointer_to<std::uint8_t>(address), expected.size()))
+                 .in1 == expected.end();
+}
+
 bool is_speculation_trap(Address address, Address limit) {
   constexpr std::array<std::uint8_t, 5> kPauseAndFence{0xf3, 0x90, 0x0f, 0xae, 0xe8};
-  return address + kPauseAndFence.size() <= limit &&
-         std::equal(kPauseAndFence.begin(), kPauseAndFence.end(),
-                    pointer_to<std::uint8_t>(address));
+  return starts_with(kPauseAndFence, address, limit);
 }
 
 Flow flow_of(const Decoded& decoded) {
@@ -213,6 +185,11 @@ bool flags_die(Address address, StatusFlags live, Address start, Address limit, 
 
 Instruction decode(Address address, Address limit) {
   Instruction instruction{.address = address};
+  if (starts_with(kClientRequestMarker, address, limit)) {
+    instruction.length = kClientRequestMarker.size();
+    instruction.flow = Flow::kClientRequest;
+    return instruction;
+  }
   Decoded decoded;
   const ZyanStatus status =
       address < limit ? decoded.read(address, limit - address) : ZYDIS_STATUS_NO_MORE_DATA;
@@ -271,13 +248,7 @@ Operands decode_operands(const Instruction& instruction) {
   if (first.type == ZYDIS_OPERAND_TYPE_REGISTER) {
     result.branch_register = general_register(first.reg.value);
   } else if (first.type == ZYDIS_OPERAND_TYPE_MEMORY) {
-    result.branch_memory = {
-        .base = general_register(first.mem.base),
-        .displacement = first.mem.disp.value,
-        .index = general_register(first.mem.index),
-        .scale_shift = static_cast<std::uint8_t>(__builtin_ctz(std::max<int>(first.mem.scale, 1))),
-        .segment_prefix = first.mem.segment == ZYDIS_REGISTER_FS ? kFsPrefix : std::uint8_t{0},
-        .has_32_bit_address = instruction.has_32_bit_address};
+    result.branch_memory = memory_of(first, instruction.has_32_bit_address);
   }
   return result;
 }

@@ -24,6 +24,7 @@ enum class Flow : std::uint8_t {
   kReturn,
   kSystemCall,
   kCpuid,
+  kClientRequest,  // As Valgrind's headers mark one.
   // These cannot run.
   kUnsupported,
   kInvalid,

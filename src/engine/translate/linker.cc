@@ -1,5 +1,6 @@
 #include "engine/translate/linker.h"
 
+#include "engine/regions/regions.h"
 #include "engine/stacks/context_tree.h"
 #include "engine/translate/translator.h"
 
@@ -48,10 +49,19 @@ void emit_tail_call(Sequence& sequence, const Arrival& arrival, const Target& ta
   CallStyle style =
       target.place.is_entry || traits.was_called ? CallStyle::kPlain : CallStyle::kIntoMiddle;
   if (traits.owner != kNone && traits.has_pushed) style = CallStyle::kResolver;
-  const EdgeId edge =
-      add_call_edge({arrival.from, target.block, 0, EdgeKind::kCall, arrival.falls_through},
-                    called_function(target.place, target.address), style);
-  sequence.enter_tail_call(edge, arrival.uncharged, target.block);
+  if (call_needs_engine(code_cache().variant, target.place, !traits.was_called)) {
+    Exit exit{.kind = ExitKind::kEngineTailCall,
+              .style = style,
+              .block = arrival.from,
+              .target = target.address};
+    exit.edge = log_edge({arrival.from, kNone, 0, EdgeKind::kTransfer, arrival.falls_through});
+    code_cache().code.jump(code_cache().exits[sequence.add_exit(exit)].stub);
+  } else {
+    sequence.enter_tail_call(
+        add_call_edge({arrival.from, target.block, 0, EdgeKind::kCall, arrival.falls_through},
+                      callee_at(target.place, target.address, target.block, style)),
+        arrival.uncharged, target.block);
+  }
   target.translate_if_new({});
 }
 
@@ -111,12 +121,15 @@ HostCode entry_for(ExitId exit, CallSite& site, Address address) {
   BlockId block = target.block;
   if (target.place.is_stub) {
     entry = cache.code.here();
-    Sequence(kAllParked, false).enter_stub_call();
+    Sequence(kAllParked, false).push_frame();
     block = copy_stub(target, after(site.block, kAllParked, false), true);
+  } else if (call_needs_engine(cache.variant, target.place, false)) {
+    const Exit call{.kind = ExitKind::kEngineCall, .target = address};
+    return cache.exits[Sequence(kAllParked, false).add_exit(call)].stub;
   } else {
     site.context_key =
         context_key(add_call_edge({site.block, block, 0, EdgeKind::kCall},
-                                  called_function(target.place, address), CallStyle::kPlain));
+                                  callee_at(target.place, address, block, CallStyle::kPlain)));
     if (entry == nullptr) entry = emit_call_entry(target);
   }
   cache.remember_link(exit, address, block);
@@ -136,11 +149,19 @@ bool can_overwrite(const Exit& exit) {
          (existing == kNone || !cache.outlives(exit.block, existing));
 }
 
+Exit& begin_link(ExitId id) {
+  CodeCache& cache = code_cache();
+  cache.code.check_room();
+  cache.stubs.check_room();
+  cache.variant = cache.blocks[cache.exits[id].block].variant;
+  return cache.exits[id];
+}
+
 }  // namespace
 
 HostCode link_branch(ExitId id) {
   CodeCache& cache = code_cache();
-  Exit& exit = cache.exits[id];
+  Exit& exit = begin_link(id);
   if (exit.linked != nullptr) return exit.linked;
   const bool overwrites = can_overwrite(exit);
   if (overwrites) cache.code.rewind(kJumpBytes);
@@ -151,7 +172,7 @@ HostCode link_branch(ExitId id) {
 }
 
 HostCode link_call(ExitId id) {
-  Exit& exit = code_cache().exits[id];
+  Exit& exit = begin_link(id);
   if (exit.linked == nullptr) {
     exit.linked = entry_for(id, *exit.call, exit.target);
     Assembler::retarget(exit.patch, exit.linked);
@@ -161,7 +182,7 @@ HostCode link_call(ExitId id) {
 
 void link_indirect_jump(ExitId id, Address target) {
   CodeCache& cache = code_cache();
-  const Exit& exit = cache.exits[id];
+  const Exit& exit = begin_link(id);
   if (exit.indirect->contains(target)) return;
   HostCode code = cache.code.here();
   cache.remember_link(id, target, emit_jump(exit, target));
@@ -170,7 +191,7 @@ void link_indirect_jump(ExitId id, Address target) {
 
 void link_indirect_call(ExitId id, Address target) {
   CodeCache& cache = code_cache();
-  const Exit& exit = cache.exits[id];
+  const Exit& exit = begin_link(id);
   if (exit.indirect->contains(target)) return;
   CallSite* site = cache.add_call_site(exit.block, exit.target, exit.continuation);
   HostCode code = cache.code.here();
@@ -181,7 +202,8 @@ void link_indirect_call(ExitId id, Address target) {
   exit.indirect->insert(target, code);
 }
 
-BlockId block_for(Address address) {
+BlockId block_for(Address address, Variant variant) {
+  code_cache().variant = variant;
   const BlockId found = code_cache().find_block(address);
   return found != kNone ? found : translate_run(address, locate(address), {});
 }

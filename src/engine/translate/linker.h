@@ -7,13 +7,13 @@
 namespace callscope::engine {
 
 // These two return the code at which the thread goes on, with its registers as they were.
-HostCode link_branch(ExitId exit);
-HostCode link_call(ExitId exit);
+HostCode link_branch(ExitId id);
+HostCode link_call(ExitId id);
 // These add `target` to the site's table.
-void link_indirect_jump(ExitId exit, Address target);
-void link_indirect_call(ExitId exit, Address target);
+void link_indirect_jump(ExitId id, Address target);
+void link_indirect_call(ExitId id, Address target);
 
 // The block that starts at `address`, translated if need be.
-BlockId block_for(Address address);
+BlockId block_for(Address address, Variant variant);
 
 }  // namespace callscope::engine

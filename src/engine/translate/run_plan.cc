@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <optional>
 
+#include "engine/simulate/memory_use.h"
 #include "engine/translate/code_cache.h"
 
 namespace callscope::engine {
 namespace {
 
 constexpr std::size_t kMaxInstructions = 240;
-static_assert(kMaxInstructions * 15 <= CodeCache::kMaxRunBytes);
+static_assert(kMaxInstructions * 19 <= CodeCache::kMaxRunBytes);
 
 using Plan = std::vector<PlannedInstruction>;
 
@@ -31,6 +32,13 @@ std::optional<Address> successor(const Instruction& instruction, const Place& pl
 
 bool parks_everything(const Instruction& instruction) {
   return instruction.flow == Flow::kCall || instruction.flow == Flow::kIndirectCall;
+}
+
+bool ends_record(const Instruction& instruction) {
+  if (!code_cache().variant.traces()) return false;
+  static MemoryUse use;
+  find_memory_use(instruction, use);
+  return use.kind != MemoryUse::Kind::kPlain;
 }
 
 void mark_jump_targets(Plan& plan) {
@@ -61,8 +69,9 @@ const Plan& plan_run(Address start, const Place& place, bool is_private) {
                                                       : decode(address, place.readable_end);
     next.starts_block = starts_block || !next.can_run();
     // A store may rewrite the very next instruction, which must then be checked again.
-    starts_block =
-        next.ends_block() || (!place.is_stable && decode_operands(next).writes_off_stack);
+    starts_block = next.ends_block() ||
+                   (!place.is_stable && decode_operands(next).writes_off_stack) ||
+                   ends_record(next);
     const std::optional<Address> following = successor(next, place);
     if (!following || !place.in_piece(*following) || plan.size() == kMaxInstructions ||
         (!is_private && code_cache().find_block(*following) != kNone)) {

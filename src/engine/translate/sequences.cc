@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "engine/simulate/replay_code.h"
 #include "engine/stacks/context_tree.h"
 #include "engine/translate/instruction.h"
 
@@ -47,6 +48,7 @@ Memory edge_counter(EdgeId edge) {
 Memory borrowed_slot() { return in_thread(offsetof(Thread, state.borrowed)); }
 Memory flags_slot() { return in_thread(offsetof(Thread, state.borrowed_flags)); }
 Memory running_slot() { return in_thread(offsetof(Thread, state.running)); }
+Memory trace_limit() { return in_thread(offsetof(Thread, state.trace_limit)); }
 Memory shadow_limit() { return in_thread(offsetof(Thread, counts.header.shadow_limit)); }
 
 Memory in_frame(std::size_t member, int frames_up = 0) {
@@ -67,6 +69,10 @@ const std::uint64_t* constant(std::uint64_t value) {
   auto* stored = code_cache().allocate<std::uint64_t>();
   *stored = value;
   return stored;
+}
+
+std::int32_t uncharged_at(BlockId block) {
+  return block < code_cache().blocks.size() ? code_cache().blocks[block].uncharged : 0;
 }
 
 HostCode emit_far_jump(void (*target)()) {
@@ -135,6 +141,10 @@ void Sequence::take_gs_back(Register keeper) {
   give_back(keeper);
 }
 
+void Sequence::load_program_gs(Register to) {
+  out_.load(to, in_thread(offsetof(Thread, state.program_gs)));
+}
+
 void Sequence::protect_flags() {
   if (flags_dead_ || flags_ != Flags::kLive) return;
   borrow(kRax);
@@ -176,6 +186,7 @@ ExitId Sequence::add_exit_keeping_flags(Exit exit) {
 }
 
 void Sequence::count_edge(EdgeId edge) {
+  if (!variant_.counts()) return;
   if (!flags_dead_ && flags_ == Flags::kLive && (parked_ & only(kScratch)) != 0) {
     out_.load(kScratch, edge_counter(edge));
     out_.load_address(kScratch, at(kScratch, 1));
@@ -186,20 +197,20 @@ void Sequence::count_edge(EdgeId edge) {
   out_.increment(edge_counter(edge));
 }
 
-void Sequence::add_to_running(std::int32_t instructions) {
-  if (instructions == 0) return;
+void Sequence::add_to_running(std::int32_t weight) {
+  if (weight == 0) return;
   if ((parked_ & only(kRunning)) != 0) {
-    out_.load_address(kRunning, at(kRunning, instructions));
+    out_.load_address(kRunning, at(kRunning, weight));
     return;
   }
   protect_flags();
-  out_.add_constant(running_slot(), instructions);
+  out_.add_constant(running_slot(), weight);
 }
 
 void Sequence::count_repeats(EdgeId edge, Width width) {
   protect_flags();
   out_.subtract(kScratch, kRcx, width);
-  out_.add(kRunning, kScratch);
+  if (!variant_.traces()) out_.add(kRunning, kScratch);
   out_.add(edge_counter(edge), kScratch);
 }
 
@@ -213,6 +224,11 @@ void Sequence::go_to_if(Condition condition, BlockId block) {
   CodeCache& cache = code_cache();
   if (flags_dead_) finish();
   HostCode stub = cache.exits[add_exit({.kind = ExitKind::kPoll, .block = block})].stub;
+  if (variant_.traces()) {
+    out_.jump_if(opposite(condition), stub);
+    out_.compare(kRunning, trace_limit());
+    condition = kBelow;
+  }
   if (flags_ == Flags::kLive && block < cache.blocks.size()) {
     out_.jump_if(condition, cache.blocks[block].code);
     out_.jump(stub);
@@ -231,6 +247,7 @@ void Sequence::poll_and_go_to(BlockId block) {
 // Leaves the doubled context in the scratch register, and the running register free.
 void Sequence::charge_context() {
   out_.load(kScratch, frame_context(), Width::k32);
+  if (variant_.traces()) return out_.store(running_slot(), kRunning);
   out_.add(in_table(offsetof(Thread, counts.nodes) + offsetof(shared::NodeCounts, instructions),
                     kScratch),
            kRunning);
@@ -254,14 +271,27 @@ void Sequence::look_up_context(BlockId block) {
   out_.store(frame_context(), kScratch, Width::k32);
   out_.store(in_thread(offsetof(Thread, counts.header.last_context)), kScratch, Width::k32);
 
-  const bool exists = block < cache.blocks.size();
-  if (exists && cache.blocks[block].uncharged != 0) {
-    out_.move_constant(kRunning, -std::int64_t{cache.blocks[block].uncharged});
+  const std::int32_t uncharged = uncharged_at(block);
+  if (variant_.traces()) {
+    out_.load(kRunning, running_slot());
+    trace_context(kScratch, uncharged);
+  } else if (uncharged != 0) {
+    out_.move_constant(kRunning, -std::int64_t{uncharged});
   } else {
     out_.clear(kRunning);
   }
+  enter_callee(block);
+}
+
+void Sequence::trace_context(Register context, std::int32_t uncharged) {
+  out_.store_constant(at(kRunning), add_context_replay());
+  out_.store(at(kRunning, kHighHalf), context, Width::k32);
+  add_to_running(std::int32_t{sizeof(std::uint64_t)} - uncharged);
+}
+
+void Sequence::enter_callee(BlockId block) {
   out_.compare(kShadowTop, shadow_limit());
-  if (exists) repark(cache.blocks[block].parked);
+  if (block < code_cache().blocks.size()) repark(code_cache().blocks[block].parked);
   go_to_if(kBelow, block);
 }
 
@@ -269,7 +299,14 @@ void Sequence::look_up_context(BlockId block) {
 // stack.
 void Sequence::enter_call(BlockId block) {
   protect_flags();
-  out_.add(kRunning, at(kScratch, offsetof(CallSite, instructions)));
+  if (variant_.counts() || variant_.traces()) {
+    out_.add(kRunning, at(kScratch, offsetof(CallSite, weight)));
+  }
+  if (!variant_.counts()) {
+    push_frame();
+    add_to_running(-uncharged_at(block));
+    return enter_callee(block);
+  }
   out_.store(frame_site(1), kScratch);
   out_.store(frame_stack_pointer(1), kRsp);
   charge_context();
@@ -281,21 +318,27 @@ void Sequence::enter_call(BlockId block) {
   look_up_context(block);
 }
 
-void Sequence::enter_tail_call(EdgeId edge, std::int32_t instructions, BlockId block) {
+void Sequence::enter_tail_call(EdgeId edge, std::int32_t weight, BlockId block) {
   repark(kAllParked);
   protect_flags();
-  add_to_running(instructions);
+  if (!variant_.counts()) {
+    add_to_running(weight - uncharged_at(block));
+    out_.store_constant(frame_context(), unresolved_context(edge));
+    return enter_callee(block);
+  }
+  add_to_running(weight);
   charge_context();
   out_.add(kScratch, nearby(constant(context_key(edge))));
   look_up_context(block);
 }
 
-void Sequence::enter_stub_call() {
+void Sequence::push_frame() {
   out_.load_address(kShadowTop, at(kShadowTop, kFrameBytes));
   out_.store(frame_site(), kScratch);
   out_.store(frame_stack_pointer(), kRsp);
   out_.load(kScratch, at(kScratch, offsetof(CallSite, return_address)));
   out_.store(at(kRsp), kScratch);
+  if (!variant_.counts()) return out_.store_constant(frame_context(), unresolved_context());
   out_.load(kScratch, frame_context(-1), Width::k32);
   out_.store(frame_context(), kScratch, Width::k32);
 }
@@ -312,19 +355,32 @@ void Sequence::return_from_call(const Exit& exit) {
 
   out_.store(rax_during_return(0), kRax);
   out_.flags_to_ax();
-  out_.increment(edge_counter(log_edge({exit.block, kNone, 0, EdgeKind::kTransfer})));
-  add_to_running(block.uncharged + block.instruction_count);
-  charge_context();
+  add_to_running(block.uncharged + block.weight);
+  if (variant_.counts()) {
+    out_.increment(edge_counter(log_edge({exit.block, kNone, 0, EdgeKind::kTransfer})));
+  }
+  if (variant_.counts() && !variant_.traces()) {
+    charge_context();
+    out_.clear(kRunning);
+  }
   out_.compare(kRsp, frame_stack_pointer());
   out_.jump_if(kNotEqual, mismatch);
   out_.load(kScratch, frame_site());
-  out_.load(kRunning, at(kScratch, offsetof(CallSite, return_address)));
-  out_.compare(kRunning, at(kRsp));
+  out_.load(kScratch, at(kScratch, offsetof(CallSite, return_address)));
+  out_.compare(kScratch, at(kRsp));
   out_.jump_if(kNotEqual, mismatch);
+  if (variant_.counts() && variant_.traces()) {
+    out_.load(kScratch, frame_context(-1), Width::k32);
+    trace_context(kScratch, 0);
+  }
+  out_.load(kScratch, frame_site());
   out_.load(kScratch, at(kScratch, offsetof(CallSite, continuation)));
+  if (variant_.traces()) {
+    out_.compare(kRunning, trace_limit());
+    out_.load_if(kAboveOrEqual, kScratch, nearby(constant(as_word(code_cache().return_to_engine))));
+  }
   out_.store(at(kRsp), kScratch);
   out_.load_address(kShadowTop, at(kShadowTop, -kFrameBytes));
-  out_.clear(kRunning);
   out_.return_and_drop(exit.target);
 }
 

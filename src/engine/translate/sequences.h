@@ -32,7 +32,7 @@ class Sequence {
   void finish();
 
   void count_edge(EdgeId edge);
-  void add_to_running(std::int32_t instructions);
+  void add_to_running(std::int32_t weight);
   // After a `rep` instruction, with the count before it in the scratch register.
   void count_repeats(EdgeId edge, Width width);
 
@@ -40,9 +40,9 @@ class Sequence {
   void go_to(BlockId block);
   void poll_and_go_to(BlockId block);
   void enter_call(BlockId block);
-  void enter_tail_call(EdgeId edge, std::int32_t instructions, BlockId block);
-  // A call to a stub pushes a frame, and leaves the context to the stub's last jump.
-  void enter_stub_call();
+  void enter_tail_call(EdgeId edge, std::int32_t weight, BlockId block);
+  // A call that enters no context. That is left to a stub's last jump, or to resolve_frames().
+  void push_frame();
 
   void return_from_call(const Exit& exit);
   void continue_after_return();
@@ -63,15 +63,19 @@ class Sequence {
   // The program gets its own `gs` for one instruction, while `keeper` holds the engine's.
   void lend_gs(Register keeper);
   void take_gs_back(Register keeper);
+  void load_program_gs(Register to);
 
  private:
   void restore_flags(Assembler& out) const;
   void charge_context();
   void look_up_context(BlockId block);
+  void trace_context(Register context, std::int32_t uncharged);
+  void enter_callee(BlockId block);
   void go_to_if(Condition condition, BlockId block);
   ExitId add_exit_keeping_flags(Exit exit);
 
   Assembler& out_ = code_cache().code;
+  Variant variant_ = code_cache().variant;
   RegisterSet parked_;
   bool flags_dead_;
   Flags flags_;

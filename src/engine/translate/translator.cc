@@ -89,10 +89,12 @@ class RunTranslator {
          .code = out_.here(),
          .call_entry = nullptr,
          .uncharged = arrival_.uncharged,
+         .variant = cache_.variant,
          .run = run_,
          .function = owner == kNone ? place_.function : cache_.blocks[owner].function,
          .entry_edge = 0,
          .traits = traits_after(arrival_.traits, instructions),
+         .weight = static_cast<std::uint16_t>(cache_.variant.counts() ? instructions.size() : 0),
          .instruction_count = static_cast<std::uint16_t>(instructions.size()),
          .last_instruction_offset = static_cast<std::uint16_t>(
              instructions.empty() ? 0 : instructions.back().address - address),
@@ -118,6 +120,7 @@ class RunTranslator {
                                         ? 0
                                         : static_cast<std::int32_t>(instructions.back().target -
                                                                     instructions.back().end()),
+               .name_suffix = cache_.variant.name_suffix,
                .instruction_count = 0,
                .ending = ending_of(instructions),
                .follows_parent = arrival_.falls_through},
@@ -128,7 +131,9 @@ class RunTranslator {
   std::optional<Address> translate_block(Instructions instructions) {
     const PlannedInstruction& first = instructions.front();
     Sequence sequence(arrival_.parked, true);
-    sequence.repark(arrival_.parked & ~first.unpark_before);
+    // Each record of a trace begins with a store through the running register.
+    const RegisterSet kept = cache_.variant.traces() ? only(kRunning) : 0;
+    sequence.repark(arrival_.parked & (~first.unpark_before | kept));
     arrival_.parked = sequence.parked();
     begin_block(first.address, first.can_run() ? instructions : Instructions{});
     if (!is_private_) cache_.register_block(block_);
@@ -137,7 +142,7 @@ class RunTranslator {
           cache_.exits[sequence.add_exit({.kind = ExitKind::kBadCode, .block = block_})].stub);
       return std::nullopt;
     }
-    BlockWriter writer(block_, arrival_.parked);
+    BlockWriter writer(block_, instructions);
     if (!place_.is_stable) {
       writer.check_code(overwrites_flags_unread(instructions));
     }
@@ -146,17 +151,19 @@ class RunTranslator {
       writer.copy(instruction);
     }
     if (instructions.back().flow == Flow::kStop) return std::nullopt;
+    writer.prepare_to_leave();
     return go_on(instructions.back().end(), writer.parked(), true);
   }
 
   std::optional<Address> translate_ending(Instructions instructions, BlockWriter& writer) {
     const Instruction& last = instructions.back();
+    writer.prepare_to_leave(&last);
     switch (last.flow) {
       case Flow::kConditionalJump:
         branch_if(Condition(last.opcode & 15), last.target, writer.parked());
         return go_on(last.end(), writer.parked(), true);
       case Flow::kCountedJump:
-        counted_branch(last, writer.parked());
+        counted_branch(last, writer);
         return go_on(last.end(), writer.parked(), true);
       case Flow::kPushAndJump:
         writer.push_return_address(last);
@@ -251,12 +258,13 @@ class RunTranslator {
     Assembler::retarget(skip, out_.here());
   }
 
-  void counted_branch(const Instruction& instruction, RegisterSet parked) {
+  void counted_branch(const Instruction& instruction, BlockWriter& writer) {
     if (instruction.has_32_bit_address) out_.bytes({0x67});
     HostCode taken = out_.short_branch({instruction.opcode});
     HostCode not_taken = out_.short_branch({0xeb});
     out_.land(taken);
-    lazy_jump(std::nullopt, instruction.target, parked, false);
+    writer.note_taken();
+    lazy_jump(std::nullopt, instruction.target, writer.parked(), false);
     out_.land(not_taken);
   }
 
@@ -289,7 +297,7 @@ Arrival after(BlockId block, RegisterSet parked, bool falls_through) {
   return {.from = block,
           .falls_through = falls_through,
           .parked = parked,
-          .uncharged = source.uncharged + source.instruction_count,
+          .uncharged = source.uncharged + source.weight,
           .traits = source.traits};
 }
 

@@ -1,0 +1,317 @@
+#include "engine/simulate/replay_code.h"
+
+#include <sys/mman.h>
+
+#include <optional>
+
+#include "engine/runtime/memory.h"
+#include "engine/runtime/session.h"
+#include "engine/translate/assembler.h"
+
+namespace callscope::engine {
+namespace {
+
+constexpr std::size_t kReplayBytes = std::size_t{1280} << 20;
+constexpr std::size_t kDetourBytes = std::size_t{512} << 20;
+constexpr std::int64_t kWord = sizeof(std::uint64_t);
+
+// rax and rcx are free. The first six of these survive a call to compiled code.
+constexpr Register kRecord = kRbx;
+constexpr Register kNow = kRbp;
+constexpr Register kSimulator = kR12;
+constexpr Register kHistory = kR13;
+constexpr Register kCodeStart = kR14;
+constexpr Register kCounts = kR15;
+constexpr Register kHints = kRsi;
+constexpr Register kWays = kRdi;
+// Not yet charged to the context.
+constexpr Register kInstructions = kR8;
+constexpr Register kBranches = kR9;
+constexpr Register kBranchMisses = kRdx;
+constexpr Register kReads = kR10;
+constexpr Register kWrites = kR11;
+
+constexpr std::array kKeptByCallee{kRecord, kNow, kSimulator, kHistory, kCodeStart, kCounts};
+constexpr std::array kKeptByCaller{kHints,        kWays,  kInstructions, kBranches,
+                                   kBranchMisses, kReads, kWrites};
+
+Memory in_simulator(std::size_t offset) {
+  return at(kSimulator, static_cast<std::int64_t>(offset));
+}
+Memory edge_count(shared::EdgeId edge) {
+  return at(kCounts,
+            static_cast<std::int64_t>(offsetof(shared::ThreadCounts, edges)) + kWord * edge);
+}
+Memory indexed(Memory memory, Register index, std::uint8_t scale_shift = 0) {
+  memory.index = index;
+  memory.scale_shift = scale_shift;
+  return memory;
+}
+
+class ReplayWriter {
+ public:
+  explicit ReplayWriter(HostCode memory)
+      : out_(memory, kReplayBytes), detours_(memory + kReplayBytes, kDetourBytes) {
+    write_exit();
+    write_entry();
+    write_context_change();
+    access_ = write_bridge(as_word(&simulate_access));
+    fetch_ = write_bridge(as_word(&simulate_fetch));
+    tail_ = write_bridge(as_word(&simulate_tail));
+  }
+
+  [[nodiscard]] HostCode start() const { return out_.start(); }
+  [[nodiscard]] auto entry() const { return reinterpret_cast<void (*)(Simulator*)>(entry_); }
+
+  // Each site has its own, so that the processor can learn what follows it.
+  std::uint32_t add_context() {
+    const std::uint32_t header = out_.here() - start();
+    out_.call(context_change_);
+    go_to_next(1);
+    return header;
+  }
+
+  std::uint32_t add_block(const TracedBlock& block, bool is_counted) {
+    out_.check_room();
+    detours_.check_room();
+    out_.value(&block);
+    const std::uint32_t header = out_.here() - start();
+    std::array<std::int32_t, 2> reads_and_writes{};
+    std::span fetches = block.fetches;
+    for (const TracedAccess& access : block.accesses) {
+      for (; !fetches.empty() && fetches[0].index <= access.index; fetches = fetches.subspan(1)) {
+        write_fetch(fetches[0]);
+      }
+      write_access(access);
+      ++reads_and_writes[access.miss == shared::kReadMiss ? 0 : 1];
+    }
+    for (const TracedFetch& fetch : fetches) write_fetch(fetch);
+    const auto add = [&](Register sum, std::int32_t amount) {
+      if (is_counted && amount != 0) out_.add_constant(sum, amount);
+    };
+    add(kInstructions, block.instructions);
+    add(kReads, reads_and_writes[0]);
+    add(kWrites, reads_and_writes[1]);
+    add(kBranches, block.branch == TracedBranch::kConditional ? 1 : 0);
+    if (block.tail != nullptr) call_bridge(out_, tail_, block.tail);
+    if (block.branch == TracedBranch::kIndirect) write_indirect_branch(block);
+    if (block.branch == TracedBranch::kConditional) write_conditional_branch(block);
+    go_to_next(block.words, block.branch == TracedBranch::kConditional);
+    return header;
+  }
+
+ private:
+  void save_clocks() {
+    out_.store(in_simulator(offsetof(Simulator, now)), kNow);
+    out_.store(in_simulator(offsetof(Simulator, history)), kHistory);
+  }
+  void load_clocks() {
+    out_.load(kNow, in_simulator(offsetof(Simulator, now)));
+    out_.load(kHistory, in_simulator(offsetof(Simulator, history)));
+  }
+  void clear_sums() {
+    for (const Register sum : {kInstructions, kBranches, kBranchMisses, kReads, kWrites})
+      out_.clear(sum);
+  }
+
+  void charge_sums() {
+    out_.load(kRax, in_simulator(offsetof(Simulator, instructions)));
+    out_.add(at(kRax), kInstructions);
+    out_.load(kRax, in_simulator(offsetof(Simulator, events)));
+    if (settings().simulates_caches) {
+      out_.add(at(kRax, kWord * shared::kRead), kReads);
+      out_.add(at(kRax, kWord * shared::kWrite), kWrites);
+    }
+    if (settings().simulates_branches) {
+      out_.add(at(kRax, kWord * shared::kConditionalBranch), kBranches);
+      out_.add(at(kRax, kWord * shared::kConditionalMiss), kBranchMisses);
+    }
+  }
+
+  // With a jump for each outcome in eax, most jumps have one target, which is easier to predict.
+  void go_to_next(int words, bool by_outcome = false) {
+    out_.load(kRcx, at(kRecord, kWord * words), Width::k32);
+    if (words != 0) out_.add_constant(kRecord, static_cast<std::int32_t>(kWord * words));
+    out_.add(kRcx, kCodeStart);
+    if (by_outcome) {
+      out_.test(kRax);
+      HostCode taken = out_.short_branch({0x70 | kNotEqual});
+      out_.jump(kRcx);
+      out_.land(taken);
+    }
+    out_.jump(kRcx);
+  }
+
+  void write_exit() {
+    charge_sums();
+    save_clocks();
+    out_.pop(kRax);
+    for (std::size_t index = kKeptByCallee.size(); index-- > 0;) out_.pop(kKeptByCallee[index]);
+    out_.return_and_drop(0);
+  }
+
+  void write_entry() {
+    entry_ = out_.here();
+    for (const Register name : kKeptByCallee) out_.push(name);
+    out_.push(kRax);  // Aligns the stack.
+    out_.move(kSimulator, kRdi);
+    out_.load(kRecord, in_simulator(offsetof(Simulator, trace)));
+    out_.load(kCounts, in_simulator(offsetof(Simulator, counts)));
+    out_.load(kHints, in_simulator(offsetof(Simulator, data_hints)));
+    out_.load(kWays, in_simulator(offsetof(Simulator, data_ways)));
+    out_.load_address(kCodeStart, nearby(start()));
+    load_clocks();
+    clear_sums();
+    go_to_next(0);
+  }
+
+  void write_context_change() {
+    out_.align(64);
+    context_change_ = out_.here();
+    charge_sums();
+    clear_sums();
+    const auto point_at_row = [&](std::size_t pointer, std::size_t table) {
+      out_.load_address(kRax, indexed(at(kCounts, static_cast<std::int64_t>(table)), kRcx, 3));
+      out_.store(in_simulator(pointer), kRax);
+    };
+    out_.load(kRcx, at(kRecord, kHighHalf), Width::k32);
+    point_at_row(offsetof(Simulator, instructions), offsetof(shared::ThreadCounts, nodes));
+    out_.shift_right(kRcx, 1);
+    out_.multiply(kRcx, kRcx, shared::kEventCount);
+    point_at_row(offsetof(Simulator, events), offsetof(shared::ThreadCounts, node_events));
+    out_.return_and_drop(0);
+  }
+
+  // Calls `function(simulator, rax, record)`.
+  HostCode write_bridge(Address function) {
+    out_.align(64);
+    HostCode bridge = out_.here();
+    for (const Register name : kKeptByCaller) out_.push(name);
+    save_clocks();
+    out_.move(kRdi, kSimulator);
+    out_.move(kRsi, kRax);
+    out_.move(kRdx, kRecord);
+    out_.move_constant(kRax, function);
+    out_.call(kRax);
+    load_clocks();
+    for (std::size_t index = kKeptByCaller.size(); index-- > 0;) out_.pop(kKeptByCaller[index]);
+    out_.return_and_drop(0);
+    return bridge;
+  }
+
+  static void call_bridge(Assembler& out, HostCode bridge, const void* description) {
+    out.move_constant(kRax, as_word(description));
+    out.call(bridge);
+  }
+
+  // The jumps since the last detour lead to this one.
+  void end_detour(HostCode bridge, const void* description) {
+    call_bridge(detours_, bridge, description);
+    detours_.jump(out_.here());
+  }
+
+  void write_fetch(const TracedFetch& fetch) {
+    const auto use_line = [&](std::uint32_t line) {
+      const Memory last_use = in_simulator(offsetof(Simulator, line_uses) + kWord * line);
+      out_.compare_constant(last_use, 0);
+      out_.jump_if(kEqual, detours_.here());
+      out_.increment(kNow);
+      out_.store(last_use, kNow);
+    };
+    if (fetch.index == 0 && fetch.first_line != fetch.last_line) use_line(fetch.first_line);
+    use_line(fetch.last_line);
+    end_detour(fetch_, &fetch);
+  }
+
+  // One comparison finds that the hint is right, and that the access stays within the line.
+  void write_access(const TracedAccess& access) {
+    const shared::CacheGeometry& cache = settings().data_cache;
+    const int shift = std::countr_zero(cache.line_bytes);
+    const auto hint_mask = static_cast<std::int32_t>(Cache::hints_of(cache) - 1);
+    if (access.word == 0) {
+      out_.move_constant(kRax, access.displacement);
+      out_.load(kRcx, at(kHints, 4 * (access.displacement >> shift & hint_mask)), Width::k32);
+    } else {
+      out_.load(kRax, at(kRecord, kWord * access.word));
+      if (access.displacement != 0)
+        out_.add_constant(kRax, static_cast<std::int32_t>(access.displacement));
+      out_.move(kRcx, kRax, Width::k32);
+      out_.shift_right(kRcx, shift);
+      hint_mask == UINT16_MAX ? out_.zero_extend_16(kRcx, kRcx)
+                              : out_.and_constant(kRcx, hint_mask);
+      out_.load(kRcx, indexed(at(kHints), kRcx, 2), Width::k32);
+    }
+    out_.subtract(kRax, indexed(at(kWays, offsetof(Cache::Way, start)), kRcx, 3));
+    out_.compare_constant(kRax, static_cast<std::int32_t>(cache.line_bytes - access.bytes));
+    out_.jump_if(kAbove, detours_.here());
+    out_.increment(kNow);
+    out_.store(indexed(at(kWays, offsetof(Cache::Way, last_use)), kRcx, 3), kNow);
+    end_detour(access_, &access);
+  }
+
+  // Leaves the outcome in eax.
+  void write_conditional_branch(const TracedBlock& block) {
+    const Memory counter = indexed(
+        in_simulator(offsetof(Simulator, counters) + first_counter_of(block.branch_address)),
+        kHistory);
+    out_.load_byte(kRax, at(kRecord, kHighHalf));
+    out_.load_byte(kRcx, counter);
+    out_.load_address(kRcx, indexed(at(kRax), kRcx, 1));
+    out_.load_byte(kRcx, indexed(in_simulator(offsetof(Simulator, next_counter)), kRcx));
+    out_.store_byte(counter, kRcx);
+    out_.and_constant(kRcx, 1);
+    out_.add(kBranchMisses, kRcx);
+    out_.add(edge_count(block.branch_counters + shared::kConditionalMiss), kRcx);
+    out_.load_address(kHistory, indexed(at(kRax), kHistory, 1));
+    out_.and_constant(kHistory, kHistories - 1);
+  }
+
+  void write_indirect_branch(const TracedBlock& block) {
+    const Memory last = in_simulator(offsetof(Simulator, last_targets) +
+                                     kWord * target_slot_of(block.branch_address));
+    out_.load(kRax, at(kRecord, kWord * (block.words - 1)));
+    out_.clear(kRcx);
+    out_.compare(kRax, last);
+    out_.set_if(kNotEqual, kRcx);
+    out_.store(last, kRax);
+    out_.add(edge_count(block.branch_counters + shared::kIndirectMiss), kRcx);
+    out_.load(kRax, in_simulator(offsetof(Simulator, events)));
+    out_.increment(at(kRax, kWord * shared::kIndirectBranch));
+    out_.add(at(kRax, kWord * shared::kIndirectMiss), kRcx);
+  }
+
+  Assembler out_;
+  Assembler detours_;
+  HostCode entry_ = nullptr;
+  HostCode context_change_ = nullptr;
+  HostCode access_ = nullptr;
+  HostCode fetch_ = nullptr;
+  HostCode tail_ = nullptr;
+};
+
+std::optional<ReplayWriter> replay_writer;
+
+}  // namespace
+
+void start_replay_code() {
+  std::byte* memory = reserve_far(kReplayBytes + kDetourBytes);
+  mprotect(memory, kReplayBytes + kDetourBytes, PROT_READ | PROT_WRITE | PROT_EXEC);
+  prefer_huge_pages(memory, kReplayBytes + kDetourBytes);
+  replay_writer.emplace(reinterpret_cast<HostCode>(memory));
+}
+
+std::uint32_t add_block_replay(const TracedBlock& block, bool is_counted) {
+  return replay_writer->add_block(block, is_counted);
+}
+
+std::uint32_t add_context_replay() { return replay_writer->add_context(); }
+
+void replay(Simulator& simulator) { replay_writer->entry()(&simulator); }
+
+const TracedBlock& block_of_record(std::uint64_t header) {
+  const TracedBlock* block = nullptr;
+  std::memcpy(&block, replay_writer->start() + static_cast<std::uint32_t>(header) - kWord, kWord);
+  return *block;
+}
+
+}  // namespace callscope::engine
