@@ -10,11 +10,6 @@ std::uint64_t less_or_zero(std::uint64_t amount, std::uint64_t taken_away) {
   return amount - std::min(amount, taken_away);
 }
 
-bool may_follow(const CodePlace& before, const CodePlace& after) {
-  constexpr std::uint64_t kLongestInstruction = 15;
-  return after.location.address - before.location.address <= kLongestInstruction;
-}
-
 // Callgrind shows each round of a `rep` as a jump of the instruction to itself.
 bool is_repeat(const CodePlace& place, const CodeJump& jump) {
   return jump.target.address == place.location.address;

@@ -24,6 +24,12 @@ struct FlowGraph {
   std::vector<Edge> edges;
 };
 
+// Whether the second is near enough to be in the first or right after it.
+inline bool may_follow(const CodePlace& before, const CodePlace& after) {
+  constexpr std::uint64_t kLongestInstruction = 15;
+  return after.location.address - before.location.address <= kLongestInstruction;
+}
+
 // Needs no binary: only the jumps, and the exact count of `instructions`. The function was called
 // `calls` times.
 FlowGraph build_flow_graph(const Profile& profile, const std::vector<CodePlace>& code,

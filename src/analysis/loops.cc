@@ -126,11 +126,16 @@ std::vector<Loop> find_loops(const Profile& profile, const std::vector<CodePlace
   if (!instructions || code.empty()) return {};
   // Such a row is many functions in one, whose returns would pass for falling through.
   if (profile.functions[code[0].location.function].kind == FunctionKind::kUnknown) return {};
-  // Samples that were merged in may lie where no instruction was counted.
+  // Samples that were merged in know a call by its last byte, where no instruction was counted.
   std::vector<CodePlace> counted;
-  std::ranges::copy_if(code, std::back_inserter(counted), [&](const CodePlace& place) {
-    return place.location.address != 0 && place.costs[*instructions] != 0;
-  });
+  for (const CodePlace& place : code) {
+    if (place.location.address != 0 && place.costs[*instructions] != 0) {
+      counted.push_back(place);
+    } else if (!counted.empty() && may_follow(counted.back(), place)) {
+      counted.back().calls.insert(counted.back().calls.end(), place.calls.begin(),
+                                  place.calls.end());
+    }
+  }
   return LoopFinder(counted, event, build_flow_graph(profile, counted, *instructions, calls))
       .find();
 }

@@ -54,6 +54,7 @@ bool CallgrindParts::read_header(std::string_view key, std::string_view value) {
   if (key == "thread") tid_ = id_or_zero(value);
   if (key == "desc") read_description(value);
   if (key == "events") read_events(value);
+  if (key == "events" && producer_ == Producer::kCallscope) missing_end_ = "totals";
   if (key == "cmd") {
     process_.command = profile_.strings.intern(value);
     if (profile_.command.empty()) profile_.command = value;
@@ -63,6 +64,7 @@ bool CallgrindParts::read_header(std::string_view key, std::string_view value) {
       (producer_ == Producer::kCachegrind && key != "desc" && key != "cmd" && key != "events")) {
     producer_ = value.starts_with("callgrind-")   ? Producer::kCallgrind
                 : value.starts_with("callscope-") ? Producer::kCallscope
+                : value.starts_with("xdebug")     ? Producer::kXdebug
                                                   : Producer::kOther;
     missing_end_ = {};
   }
@@ -78,8 +80,8 @@ void CallgrindParts::read_totals(std::string_view key, std::string_view value) {
   } else if (key == "totals") {
     early_totals_ = value;
   }
+  has_totals_ = true;
   if (is_sum) {
-    has_totals_ = true;
     missing_end_ = {};
   } else if (producer_ == Producer::kCallgrind || producer_ == Producer::kCallscope) {
     missing_end_ = "totals";
@@ -218,9 +220,9 @@ void CallgrindParts::refuse_surplus_costs() const {
 void CallgrindParts::finish() {
   if (columns_.empty()) throw Error("the 'events:' line is missing. Is the file cut?");
   end_part();
-  if (looks_like_cachegrind() && !has_totals_) {
+  if (!has_totals_ && (looks_like_cachegrind() || producer_ == Producer::kXdebug)) {
     profile_.caveats.emplace_back(
-        "The file starts like Cachegrind's, but has no 'summary:'. It may be cut.");
+        "The file lacks the 'summary:' line that ends its kind. It may be cut.");
   }
   for (const auto& [event, sum] : negative_sums_) {
     profile_.caveats.push_back(negative_costs_caveat(profile_.events[event], sum));

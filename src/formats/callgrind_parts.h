@@ -23,7 +23,7 @@ std::string description_lines(const Profile& profile);
 // whose costs they are, and whether they add up to the totals that the file states. Throws Error.
 class CallgrindParts {
  public:
-  enum class Producer { kOther, kCallgrind, kCallscope, kCachegrind };
+  enum class Producer { kOther, kCallgrind, kCallscope, kCachegrind, kXdebug };
   struct Position {
     std::uint64_t address = 0;
     std::uint64_t line = 0;

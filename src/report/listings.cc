@@ -122,7 +122,26 @@ void check_source(const RecordedFiles::Source& source, std::uint64_t last_line,
   }
 }
 
-// Adds the instructions that did not run, too. One that did run always starts at its address.
+// A sampler knows a call only by the last byte of its instruction, so such rows join the one at
+// `start`. But a row with a cost of its own always starts an instruction. Returns where the next
+// does.
+std::uint64_t absorb_rows_before(std::uint64_t end, RowsByPosition::iterator start,
+                                 RowsByPosition& rows) {
+  for (auto next = std::next(start); next != rows.end() && next->first < end;
+       next = rows.erase(next)) {
+    const CodePlace& inside = next->second.place;
+    if (next->second.text || std::ranges::count(inside.costs, 0U) != std::ssize(inside.costs))
+      return next->first;
+    Location& location = start->second.place.location;
+    if (location.line == 0)
+      location = {location.address, inside.location.function, inside.location.file,
+                  inside.location.line};
+    add_to_line(inside, start->second.place);
+  }
+  return end;
+}
+
+// Adds the instructions that did not run, too.
 void add_assembly_text(const ElfFile& elf, const CodeMap& code_map,
                        const Disassembler& disassembler, RowsByPosition& rows) {
   for (auto row = rows.begin(); row != rows.end(); ++row) {
@@ -137,7 +156,7 @@ void add_assembly_text(const ElfFile& elf, const CodeMap& code_map,
       here->second.place.location.address = address;
       here->second.text = std::move(instruction.text);
       address += instruction.length;
-      if (std::next(here) != rows.end()) address = std::min(address, std::next(here)->first);
+      address = absorb_rows_before(address, here, rows);
     }
   }
 }

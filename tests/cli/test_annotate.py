@@ -83,6 +83,23 @@ def test_assembly_shows_what_did_not_run_too(callscope, build, annotate):
     assert "  mov eax, 0x2a\n" in callscope.output("annotate", "jumps_back_once", "--intel")
 
 
+def test_sampled_call_stands_at_its_instruction(callscope, build, annotate, tmp_path):
+    program = build("annotate/loops.c", "-O0")
+    callscope.output("count", "-q", "-o", "counted", program)
+    rows = annotate("counted", "draw", "--asm")["listings"][0]["rows"]
+    [call] = (row for row in rows if ("rand",) in pick(row["calls"], "function"))
+    (tmp_path / "sampled").write_text(
+        "desc: Calls: not counted, and written as 1\npositions: instr\nevents: ticks\n"
+        f"ob={program}\nfn=draw\ncfn=rand\ncalls=1 0\n{call['address'] + 4} 7\n"
+        "ob=\nfn=rand\n0 7\n")
+    callscope.output("merge", "counted", "sampled", "-o", "both")
+    for path in ("sampled", "both"):
+        draw = annotate(path, "draw", "--asm", "--event", "ticks")
+        assert [(row["address"], row["text"]) for row in draw["listings"][0]["rows"]
+                if (7,) in pick(row["calls"], "inclusive")] == [(call["address"], call["text"])]
+    assert pick(draw["loops"], "trips", "inclusive") == [(13, 7)]
+
+
 @pytest.fixture
 def project(callscope, tmp_path):
     """Counts ./program, built from the folder "old". Gives a way to build it again."""

@@ -146,9 +146,7 @@ TEST(Readers, CutFileNeverGivesASmallerTotal) {
       try {
         const Profile read =
             read_bytes(bytes.substr(0, size), [](InputFile& input) { return load_profile(input); });
-        // A cut before `summary:` leaves a file without records, which the format allows.
-        EXPECT_TRUE(total_cost(read, 0) == run.total || read.threads.empty())
-            << bytes.substr(0, size);
+        EXPECT_EQ(total_cost(read, 0), run.total) << bytes.substr(0, size);
       } catch (const Error& error) {
         EXPECT_TRUE(std::string_view(error.what()).starts_with("'/proc/self/fd/")) << error.what();
       }
@@ -161,9 +159,9 @@ TEST(Readers, DamagedTextIsRefusedOrSafe) {
   std::size_t accepted = 0;
   for (const ProfileWriter write : {write_callgrind, write_folded}) {
     std::string bytes = encoded(random_run(2, 12).profile, write);
-    bytes = bytes.substr(0, bytes.find("summary:")) +
-            bytes.substr(std::min(bytes.find("\nob="), bytes.size()));
-    bytes = bytes.substr(0, bytes.find("totals:"));  // Or they would catch nearly everything.
+    // Without the lines that would catch nearly all damage.
+    bytes = bytes.substr(0, bytes.find("totals:"));
+    if (write == write_callgrind) bytes = bytes.substr(bytes.find("positions:"));
     for (int round = 0; round < 40; ++round) {
       std::string damaged = bytes;
       damaged[dice() % damaged.size()] = "0123456789 \n;+-*=("[dice() % 18];

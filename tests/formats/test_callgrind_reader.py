@@ -59,7 +59,8 @@ def test_totals_may_come_first_or_be_absent(read):
     for line in ("totals: 2", "summary: 7"):
         report = read(f"cmd: a\nevents: Ir\n{line}\nfn=a\n1 2\n")
         assert (report["total"], report["caveats"]) == (2, [])
-    assert read("cmd: a\nevents: Ir\nfn=a\n1 2\n")["caveats"][0].endswith("It may be cut.")
+    for start in ("cmd: a", "creator: xdebug 3.2.0"):
+        assert read(f"{start}\nevents: Ir\nfn=a\n1 2\n")["caveats"][0].endswith("It may be cut.")
 
 
 def calls(callee, count, cost):
