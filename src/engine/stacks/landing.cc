@@ -77,7 +77,9 @@ class Landing {
     if (switched && place_.is_entry) return start_new_stack();
     if (!switched && is_below_top) return go_on_in_top_frame();
     if (const auto depth = frame_jumped_to(current())) return unwind_to(*depth);
-    if (resume(suspended.take_near(stack_pointer_, test(&Landing::frame_jumped_to)))) return;
+    if (switched && resume_from_other_thread()) return;
+    if (resume(suspended.take_near(stack_pointer_, test(&Landing::standing_frame_jumped_to))))
+      return;
     if (switched) {
       if (!follow_moved_stack()) start_new_stack();
       return;
@@ -129,6 +131,17 @@ class Landing {
     return std::nullopt;
   }
 
+  // The memory of a stack that is not running may hold another by now.
+  static std::optional<std::size_t> if_standing(Frames frames, std::optional<std::size_t> depth) {
+    return depth && still_stand(frames.subspan(1, *depth), 0) ? depth : std::nullopt;
+  }
+  [[nodiscard]] std::optional<std::size_t> standing_frame_jumped_to(Frames frames) const {
+    return if_standing(frames, frame_jumped_to(frames));
+  }
+  [[nodiscard]] std::optional<std::size_t> standing_frame_returned_to(Frames frames) const {
+    return if_standing(frames, frame_returned_to(frames));
+  }
+
   // Go copies a stack to grow or shrink it. The return addresses then lie at their old distances.
   [[nodiscard]] std::optional<std::size_t> frame_in_moved(Frames frames) const {
     for (std::size_t depth = frames.size() - 1; depth > 0; --depth) {
@@ -151,16 +164,43 @@ class Landing {
     if (frames.empty()) return false;
     // Another stack may have been moved to where this one was.
     const std::size_t depth = *found_depth_;
-    if (!still_stand(Frames(frames).subspan(1, depth), 0) && follow_moved_stack()) return true;
+    if (!still_stand(Frames(frames).subspan(1, depth), 0) &&
+        (resume_from_other_thread() || follow_moved_stack())) {
+      suspended.keep_displaced(frames);
+      return true;
+    }
     found_depth_ = depth;
     return resume(frames);
+  }
+
+  // A scheduler runs on a stack of its own, and may hand a coroutine to this thread before it has
+  // resumed another itself. The coroutine's frames then still lie below the scheduler's.
+  bool take_from_other_thread(Finder finder) {
+    for (const Thread* other = first_thread(); other != nullptr; other = other->next) {
+      if (other == &thread_ || !other->in_use) continue;
+      const Frames frames = other->shadow.all_ever_used();
+      if (!test(finder)(frames)) continue;
+      switch_to(frames.first(*found_depth_ + 2));
+      resolve_frames(thread_);
+      return true;
+    }
+    return false;
+  }
+
+  bool resume_from_other_thread() {
+    if (!take_from_other_thread(&Landing::standing_frame_returned_to)) return false;
+    unwind_to(*found_depth_);
+    return true;
   }
 
   bool follow_moved_stack() {
     if (!test(&Landing::frame_in_moved)(current())) {
       const std::vector<Frame> frames = suspended.copy_any(test(&Landing::frame_in_moved));
-      if (frames.empty()) return false;
-      switch_to(frames);
+      if (!frames.empty()) {
+        switch_to(frames);
+      } else if (!take_from_other_thread(&Landing::frame_in_moved)) {
+        return false;
+      }
     }
     const std::span kept = current().first(*found_depth_ + 1);
     const Address shift = stack_pointer_ - kWordBytes - current()[kept.size()].stack_pointer;

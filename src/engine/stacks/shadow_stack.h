@@ -48,6 +48,8 @@ class ShadowStack {
   Frame* make_room(Frame* top);
 
   [[nodiscard]] std::span<Frame> frames(Frame* top) const { return {bottom_, top + 1}; }
+  // For another thread, which cannot know the top.
+  [[nodiscard]] std::span<const Frame> all_ever_used() const;
   // A few frames past this are safe, because the check follows the push.
   [[nodiscard]] Frame* limit() const { return bottom_ + capacity_ - kSlack; }
 

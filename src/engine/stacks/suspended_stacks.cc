@@ -8,6 +8,7 @@ namespace {
 // Less than the guard zone that Go keeps free at the end of its smallest stacks.
 constexpr Address kLargestOrdinaryFrame = 512;
 constexpr std::size_t kMaxFrames = std::size_t{1} << 25;
+constexpr std::size_t kMaxDisplacedFrames = std::size_t{1} << 17;
 
 template <typename Visit>
 void for_each_key(std::span<const Frame> frames, const Visit& visit) {
@@ -34,8 +35,18 @@ void SuspendedStacks::add(const Frame& bottom, Frames frames) {
   frame_count_ += stack->size();
   for_each_key(*stack, [&](Address key) {
     const auto replaced = std::exchange(by_stack_pointer_[key], stack);
-    if (replaced.use_count() == 1) frame_count_ -= replaced->size();
+    if (replaced.use_count() != 1) return;
+    frame_count_ -= replaced->size();
+    keep_displaced(std::move(*replaced));
   });
+}
+
+void SuspendedStacks::keep_displaced(std::vector<Frame> stack) {
+  displaced_frame_count_ += stack.size();
+  displaced_.push_front(std::move(stack));
+  for (; displaced_frame_count_ > kMaxDisplacedFrames; displaced_.pop_back()) {
+    displaced_frame_count_ -= displaced_.back().size();
+  }
 }
 
 std::vector<Frame> SuspendedStacks::take(Index::iterator found) {
@@ -66,6 +77,9 @@ std::vector<Frame> SuspendedStacks::take_near(Address stack_pointer, const Test&
 std::vector<Frame> SuspendedStacks::copy_any(const Test& test) const {
   for (const auto& [key, stack] : by_stack_pointer_) {
     if (test(*stack)) return *stack;
+  }
+  for (const std::vector<Frame>& stack : displaced_) {
+    if (test(stack)) return stack;
   }
   return {};
 }

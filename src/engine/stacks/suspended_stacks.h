@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
@@ -28,6 +29,8 @@ class SuspendedStacks {
   // Each removes and returns a stack that passes the test, or returns nothing.
   std::vector<Frame> take_at(Address stack_pointer, const Test& test);
   std::vector<Frame> take_near(Address stack_pointer, const Test& test);
+  // For a stack whose place another has taken. It may only have been moved, and not be finished.
+  void keep_displaced(std::vector<Frame> stack);
   // Stacks with the same calls cannot be told apart once moved, so this one only copies.
   [[nodiscard]] std::vector<Frame> copy_any(const Test& test) const;
 
@@ -38,6 +41,8 @@ class SuspendedStacks {
 
   Index by_stack_pointer_;
   std::size_t frame_count_ = 0;
+  std::deque<std::vector<Frame>> displaced_;  // The latest first.
+  std::size_t displaced_frame_count_ = 0;
 };
 
 }  // namespace callscope::engine
