@@ -27,6 +27,8 @@ int run_sample(OptionParser& parser) {
       "  callscope sample -a -d 5 && callscope report --by process");
   parser.parse();
   check_sampling_options(options.session);
+  if (options.dump_interval != 0 && options.output == "-")
+    throw UsageError("--every needs a file to number");
   constexpr std::uint64_t kHighestLimit = 1'000'000'000;
   if (node_limit == 0 || node_limit > kHighestLimit) {
     throw UsageError("--max-contexts takes a number from 1 to {}", kHighestLimit);

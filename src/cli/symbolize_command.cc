@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/debug_search_options.h"
 #include "profile/profile_file.h"
+#include "sample/perf_data.h"
 #include "support/messages.h"
 #include "support/text.h"
 #include "symbols/addr2line.h"
@@ -128,7 +129,11 @@ void answer_requests(ObjectFile& file, SymbolizeOptions options) {
 
 void name_profile_again(const SymbolizeOptions& options) {
   InputFile input(options.profile);
-  Profile profile = read_profile(input);
+  const bool is_perf_data = sample::looks_like_perf_data(input.first_bytes(8));
+  if (is_perf_data && options.output.empty())
+    throw UsageError("a perf.data file is never overwritten. Name a new profile with -o");
+  Profile profile =
+      is_perf_data ? sample::read_perf_data(input, options.search) : read_profile(input);
   OutputFile output(options.output.empty() ? options.profile : options.output);
   const Renaming renaming = name_again(profile, options.search);
   for (const std::string& warning : renaming.warnings) print_warning(warning);

@@ -73,6 +73,7 @@ void CodeObject::find_rule(CodeSite& site) {
     site.is_outermost = starts_stacks(site);
     site.starts_threads = !site.is_return_address && follows_clone(site.address);
     site.rule = tables_->find_in_debug_frame(site.address);
+    site.has_debug_frame_rule = site.rule.has_value();
   } catch (const MalformedData&) {
     site.has_damaged_rule = true;
   }

@@ -19,6 +19,7 @@ struct CodeSite {
   bool is_return_address = false;  // Not so for an address that is returned to without a call.
   bool is_outermost = false;
   bool starts_threads = false;  // Just after the system call of clone(), where tables leave a gap.
+  bool has_debug_frame_rule = false;
   bool has_damaged_rule = false;
   std::optional<FrameRule> rule = {};
   const SignalTrampoline* trampoline = nullptr;

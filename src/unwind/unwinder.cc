@@ -151,8 +151,9 @@ bool Unwinder::step_from_frame_address(const FrameRule& rule, std::uint64_t fram
   }
 
   UnwoundFrame caller = locate(pc.value & code_mask_, !rule.is_signal_frame);
-  if (!rule.is_signal_frame &&
-      (!caller.is_in_code || (stack_.is_guessed && !is_returned_to(caller)))) {
+  // Go, which has only .debug_frame, makes interrupted code seem to have made a call.
+  const bool may_lack_call = stack_.frames.back().site->has_debug_frame_rule && !stack_.is_guessed;
+  if (!rule.is_signal_frame && !(may_lack_call ? caller.is_in_code : is_returned_to(caller))) {
     return stop(StackEnd::kBadReturnAddress, pc.value);
   }
   caller.method = FrameMethod::kTables;

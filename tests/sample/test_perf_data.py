@@ -69,6 +69,12 @@ def test_rebuilt_binary_lends_no_names(callscope, perf_record, workloads, tmp_pa
     samples = Samples(callscope, path)
     assert samples.cost("burn") == 0 and samples.cost("[unknown code in program]") > 20
     assert f"{program} is not the file that ran" in samples.report()["caveats"][0]
+    in_sysroot = tmp_path / "root" / program.relative_to("/")
+    in_sysroot.parent.mkdir(parents=True)
+    shutil.copy(workloads, in_sysroot)
+    assert callscope.run("symbolize", "--profile", path, "--sysroot", "root").status == 2
+    callscope.output("symbolize", "--profile", path, "--sysroot", "root", "-o", "named")
+    assert Samples(callscope, "named").cost("burn") > 20
 
 
 def test_cut_and_damaged_files(callscope, perf_record, workloads, tmp_path):

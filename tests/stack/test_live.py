@@ -1,5 +1,6 @@
 """`stack -p`: its layout, and that the process goes on unharmed."""
 
+import ctypes
 import os
 import random
 import re
@@ -16,6 +17,7 @@ from harness.stacks import (NO_TABLES, TARGETS, Stacks, ordinary_user, resting, 
                             wait_until)
 
 PTRACE = 101
+PTRACE_SEIZE = 0x4206
 UNHARMED = "0 interruptions, 0 lost signals\n"
 
 
@@ -166,6 +168,13 @@ def test_refusal_by_seccomp(build, shapes):
         result = processes.run([build("unwind/forbid.c"), PTRACE, EXECUTABLE, "stack", "-p",
                                 process.pid])
     assert result.status == 2 and "a seccomp filter forbids ptrace" in result.stderr
+
+
+def test_refusal_for_a_traced_process(callscope, shapes):
+    with resting(shapes, "spin", "plain", busy=True) as process:
+        assert ctypes.CDLL(None).ptrace(PTRACE_SEIZE, process.pid, 0, 0) == 0
+        result = callscope.run("stack", "-p", process.pid)
+    assert result.status == 2 and "traces it already" in result.stderr
 
 
 def test_refusal_for_a_private_process(build):

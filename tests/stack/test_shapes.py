@@ -112,6 +112,12 @@ def test_smashed_stack(shape_stacks, architecture):
 
 
 @every_architecture
+def test_return_address_that_follows_no_call(shape_stacks, architecture):
+    stacks = shape_stacks(architecture, "misled")
+    assert (stacks.names(last=None)[2:], stacks.first["end"]) == (["misled"], "bad return address")
+
+
+@every_architecture
 def test_looping_frame_chain(shape_stacks, architecture):
     stacks = shape_stacks(architecture, "looping", NO_TABLES)
     assert stacks.names(last=None) == ["rest", "inner", "looping", "outer"]

@@ -65,6 +65,7 @@ static inline __attribute__((always_inline)) void inlined_callee(void) { inner()
 CALLS(inlines, inlined_callee())
 
 CALLS(smashed, ((void* volatile*)__builtin_frame_address(0))[1] = (void*)0x41414141; inner())
+CALLS(misled, ((void* volatile*)__builtin_frame_address(0))[1] = (void*)plain; inner())
 CALLS(looping, *(void* volatile*)__builtin_frame_address(0) = __builtin_frame_address(0); inner())
 
 FUNCTION void context(void) {
@@ -109,6 +110,7 @@ FUNCTION void outer(const char* shape) {
   SHAPE(deep);
   SHAPE(inlines);
   SHAPE(smashed);
+  SHAPE(misled);
   SHAPE(looping);
   SHAPE(context);
   SHAPE(threads);
