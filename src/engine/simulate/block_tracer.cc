@@ -103,6 +103,21 @@ void BlockTracer::describe(std::span<const PlannedInstruction> instructions) {
   }
   traced_ = keep<TracedBlock>({&traced, 1}).data();
   block_.weight = sizeof(std::uint64_t) * traced.words;
+  add_replay(instructions[last]);
+}
+
+void BlockTracer::add_replay(const Instruction& last) {
+  block_.replay_header = next_replay_header();
+  const bool jumps = last.flow == Flow::kConditionalJump || last.flow == Flow::kJump;
+  const BlockId head =
+      jumps && last.target <= last.address ? code_cache().find_block(last.target) : kNone;
+  const bool goes_elsewhere =
+      last.flow >= Flow::kIndirectJump && (last.flow != Flow::kReturn || !block_.variant.counts());
+  add_block_replay(
+      *traced_,
+      {.is_counted = block_.variant.counts(),
+       .next_follows = !goes_elsewhere,
+       .loop_head = head == kNone ? kEndOfTrace : code_cache().blocks[head].replay_header});
 }
 
 TracedAccess BlockTracer::describe_access(MemoryAccess access, std::uint16_t index,
@@ -160,7 +175,7 @@ Memory BlockTracer::word(int number, int byte) const {
 void BlockTracer::before_instruction(std::uint16_t index) {
   if (traced_ == nullptr) return;
   if (index == 0) {
-    out_.store_constant(word(0), add_block_replay(*traced_, block_.variant.counts()), Width::k64);
+    out_.store_constant(word(0), block_.replay_header, Width::k64);
   }
   while (next_access_ < accesses_.size() && accesses_[next_access_].index == index) {
     store_address(accesses_[next_access_++].address);

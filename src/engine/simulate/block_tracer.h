@@ -33,6 +33,7 @@ class BlockTracer {
   void describe_fetches(std::span<const PlannedInstruction> instructions, TracedBlock& traced);
   TracedAccess describe_access(MemoryAccess access, std::uint16_t index, TracedBlock& traced);
   void describe_tail(const Instruction& last, const MemoryUse& use, TracedBlock& traced);
+  void add_replay(const Instruction& last);
   [[nodiscard]] EdgeId counters(std::uint16_t index, int first_event, int count) const;
 
   [[nodiscard]] Memory word(int number, int byte = 0) const;

@@ -13,12 +13,17 @@ namespace callscope::engine {
 
 // Finds the least `age(way)` with no branch on the ages, which the processor could not predict.
 template <typename Age>
-std::size_t oldest_way(std::size_t first, std::size_t count, Age age_of) {
+[[gnu::always_inline]] inline std::size_t oldest_way(std::size_t first, std::size_t count,
+                                                     Age age_of) {
   constexpr int kWayBits = 10;
   std::uint64_t oldest = UINT64_MAX;
-  for (std::size_t way = 0; way < count; ++way) {
-    oldest = std::min(oldest, age_of(first + way) << kWayBits | way);
-  }
+  const auto search = [&](std::size_t ways) {
+#pragma GCC unroll 8
+    for (std::size_t way = 0; way < ways; ++way) {
+      oldest = std::min(oldest, age_of(first + way) << kWayBits | way);
+    }
+  };
+  count == 8 ? search(8) : search(count);
   return first + oldest % (1U << kWayBits);
 }
 
@@ -50,18 +55,26 @@ class Cache {
   }
 
   // An access over two lines uses both, and is at most one miss.
-  [[nodiscard]] bool misses(Address address, std::uint64_t bytes, std::uint64_t& now) const {
+  [[nodiscard, gnu::always_inline]] bool misses(Address address, std::uint64_t bytes,
+                                                std::uint64_t& now) const {
     const Address first = address >> shift_;
     const bool first_misses = line_misses(first, ++now);
     return ((address + bytes - 1) >> shift_ != first && line_misses(first + 1, ++now)) ||
            first_misses;
   }
 
+  void prefetch_hint(Address address) const {
+    __builtin_prefetch(&hints_[address >> shift_ & hint_mask_]);
+  }
+  void prefetch_way(Address address) const {
+    __builtin_prefetch(&ways_[hints_[address >> shift_ & hint_mask_] / 2]);
+  }
+
   [[nodiscard]] Way* ways() const { return ways_; }
   [[nodiscard]] std::uint32_t* hints() const { return hints_; }
 
  private:
-  [[nodiscard]] bool line_misses(Address line, std::uint64_t now) const {
+  [[nodiscard, gnu::always_inline]] bool line_misses(Address line, std::uint64_t now) const {
     const Address start = line << shift_;
     std::uint32_t& hint = hints_[line & hint_mask_];
     if (ways_[hint / 2].start != start) {
@@ -104,7 +117,8 @@ class InstructionCache {
     return geometry.lines() * sizeof(std::uint64_t);
   }
 
-  [[nodiscard]] bool misses(Address address, std::uint32_t line, std::uint64_t& now) const {
+  [[nodiscard, gnu::always_inline]] bool misses(Address address, std::uint32_t line,
+                                                std::uint64_t& now) const {
     const bool is_miss = last_uses_[line] == 0;
     if (is_miss) {
       std::uint64_t& chosen =

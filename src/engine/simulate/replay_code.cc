@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <optional>
+#include <vector>
 
 #include "engine/runtime/memory.h"
 #include "engine/runtime/session.h"
@@ -13,6 +14,8 @@ namespace {
 
 constexpr std::size_t kReplayBytes = std::size_t{1280} << 20;
 constexpr std::size_t kDetourBytes = std::size_t{512} << 20;
+constexpr std::size_t kDispatchBytes = std::size_t{240} << 20;
+constexpr std::size_t kAllReplayBytes = kReplayBytes + kDetourBytes + kDispatchBytes;
 constexpr std::int64_t kWord = sizeof(std::uint64_t);
 
 // rax and rcx are free. The first six of these survive a call to compiled code.
@@ -51,7 +54,9 @@ Memory indexed(Memory memory, Register index, std::uint8_t scale_shift = 0) {
 class ReplayWriter {
  public:
   explicit ReplayWriter(HostCode memory)
-      : out_(memory, kReplayBytes), detours_(memory + kReplayBytes, kDetourBytes) {
+      : out_(memory, kReplayBytes),
+        detours_(memory + kReplayBytes, kDetourBytes),
+        dispatches_(memory + kReplayBytes + kDetourBytes, kDispatchBytes) {
     write_exit();
     write_entry();
     write_context_change();
@@ -64,18 +69,22 @@ class ReplayWriter {
   [[nodiscard]] auto entry() const { return reinterpret_cast<void (*)(Simulator*)>(entry_); }
 
   // Each site has its own, so that the processor can learn what follows it.
-  std::uint32_t add_context() {
-    const std::uint32_t header = out_.here() - start();
+  std::uint32_t add_context(bool next_follows) {
+    const std::uint32_t header = next_header();
     out_.call(context_change_);
-    go_to_next(1);
+    next_follows ? fall_through_or_dispatch() : dispatch(out_);
     return header;
   }
 
-  std::uint32_t add_block(const TracedBlock& block, bool is_counted) {
+  [[nodiscard]] std::uint32_t next_header() const { return out_.here() - start(); }
+  [[nodiscard]] const TracedBlock& block_of(std::uint32_t header) const {
+    return *std::ranges::lower_bound(blocks_, header, {}, &BlockByHeader::header)->block;
+  }
+
+  void add_block(const TracedBlock& block, const ReplayHints& hints) {
     out_.check_room();
     detours_.check_room();
-    out_.value(&block);
-    const std::uint32_t header = out_.here() - start();
+    blocks_.push_back({next_header(), &block});
     std::array<std::int32_t, 2> reads_and_writes{};
     std::span fetches = block.fetches;
     for (const TracedAccess& access : block.accesses) {
@@ -87,7 +96,7 @@ class ReplayWriter {
     }
     for (const TracedFetch& fetch : fetches) write_fetch(fetch);
     const auto add = [&](Register sum, std::int32_t amount) {
-      if (is_counted && amount != 0) out_.add_constant(sum, amount);
+      if (hints.is_counted && amount != 0) out_.add_constant(sum, amount);
     };
     add(kInstructions, block.instructions);
     add(kReads, reads_and_writes[0]);
@@ -96,11 +105,20 @@ class ReplayWriter {
     if (block.tail != nullptr) call_bridge(out_, tail_, block.tail);
     if (block.branch == TracedBranch::kIndirect) write_indirect_branch(block);
     if (block.branch == TracedBranch::kConditional) write_conditional_branch(block);
-    go_to_next(block.words, block.branch == TracedBranch::kConditional);
-    return header;
+    out_.add_constant(kRecord, static_cast<std::int32_t>(kWord * block.words));
+    if (hints.loop_head != kEndOfTrace) {
+      out_.compare_4_bytes(at(kRecord), hints.loop_head);
+      out_.jump_if(kEqual, start() + hints.loop_head);
+    }
+    hints.next_follows ? fall_through_or_dispatch() : dispatch(out_);
   }
 
  private:
+  struct BlockByHeader {
+    std::uint32_t header;
+    const TracedBlock* block;
+  };
+
   void save_clocks() {
     out_.store(in_simulator(offsetof(Simulator, now)), kNow);
     out_.store(in_simulator(offsetof(Simulator, history)), kHistory);
@@ -128,18 +146,20 @@ class ReplayWriter {
     }
   }
 
-  // With a jump for each outcome in eax, most jumps have one target, which is easier to predict.
-  void go_to_next(int words, bool by_outcome = false) {
-    out_.load(kRcx, at(kRecord, kWord * words), Width::k32);
-    if (words != 0) out_.add_constant(kRecord, static_cast<std::int32_t>(kWord * words));
-    out_.add(kRcx, kCodeStart);
-    if (by_outcome) {
-      out_.test(kRax);
-      HostCode taken = out_.short_branch({0x70 | kNotEqual});
-      out_.jump(kRcx);
-      out_.land(taken);
-    }
-    out_.jump(kRcx);
+  static void dispatch(Assembler& out) {
+    out.load(kRcx, at(kRecord), Width::k32);
+    out.add(kRcx, kCodeStart);
+    out.jump(kRcx);
+  }
+
+  // What is written next tends to run next, and a comparison is cheaper than an indirect jump.
+  void fall_through_or_dispatch() {
+    out_.compare_4_bytes(at(kRecord), 0);
+    HostCode header = out_.here() - sizeof(std::uint32_t);
+    out_.jump_if(kNotEqual, dispatches_.here());
+    dispatch(dispatches_);
+    const std::uint32_t next = next_header();
+    std::memcpy(header, &next, sizeof next);
   }
 
   void write_exit() {
@@ -162,7 +182,7 @@ class ReplayWriter {
     out_.load_address(kCodeStart, nearby(start()));
     load_clocks();
     clear_sums();
-    go_to_next(0);
+    dispatch(out_);
   }
 
   void write_context_change() {
@@ -179,6 +199,7 @@ class ReplayWriter {
     out_.shift_right(kRcx, 1);
     out_.multiply(kRcx, kRcx, shared::kEventCount);
     point_at_row(offsetof(Simulator, events), offsetof(shared::ThreadCounts, node_events));
+    out_.add_constant(kRecord, kWord);
     out_.return_and_drop(0);
   }
 
@@ -249,7 +270,6 @@ class ReplayWriter {
     end_detour(access_, &access);
   }
 
-  // Leaves the outcome in eax.
   void write_conditional_branch(const TracedBlock& block) {
     const Memory counter = indexed(
         in_simulator(offsetof(Simulator, counters) + first_counter_of(block.branch_address)),
@@ -282,6 +302,8 @@ class ReplayWriter {
 
   Assembler out_;
   Assembler detours_;
+  Assembler dispatches_;
+  std::vector<BlockByHeader> blocks_;
   HostCode entry_ = nullptr;
   HostCode context_change_ = nullptr;
   HostCode access_ = nullptr;
@@ -294,24 +316,26 @@ std::optional<ReplayWriter> replay_writer;
 }  // namespace
 
 void start_replay_code() {
-  std::byte* memory = reserve_far(kReplayBytes + kDetourBytes);
-  mprotect(memory, kReplayBytes + kDetourBytes, PROT_READ | PROT_WRITE | PROT_EXEC);
-  prefer_huge_pages(memory, kReplayBytes + kDetourBytes);
+  std::byte* memory = reserve_far(kAllReplayBytes);
+  mprotect(memory, kAllReplayBytes, PROT_READ | PROT_WRITE | PROT_EXEC);
+  prefer_huge_pages(memory, kAllReplayBytes);
   replay_writer.emplace(reinterpret_cast<HostCode>(memory));
 }
 
-std::uint32_t add_block_replay(const TracedBlock& block, bool is_counted) {
-  return replay_writer->add_block(block, is_counted);
+std::uint32_t next_replay_header() { return replay_writer->next_header(); }
+
+void add_block_replay(const TracedBlock& block, const ReplayHints& hints) {
+  replay_writer->add_block(block, hints);
 }
 
-std::uint32_t add_context_replay() { return replay_writer->add_context(); }
+std::uint32_t add_context_replay(bool next_follows) {
+  return replay_writer->add_context(next_follows);
+}
 
 void replay(Simulator& simulator) { replay_writer->entry()(&simulator); }
 
 const TracedBlock& block_of_record(std::uint64_t header) {
-  const TracedBlock* block = nullptr;
-  std::memcpy(&block, replay_writer->start() + static_cast<std::uint32_t>(header) - kWord, kWord);
-  return *block;
+  return replay_writer->block_of(static_cast<std::uint32_t>(header));
 }
 
 }  // namespace callscope::engine

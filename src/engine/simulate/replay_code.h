@@ -11,12 +11,19 @@ namespace callscope::engine {
 
 inline constexpr std::uint32_t kEndOfTrace = 0;
 
-// These need the engine's lock, and return a record's header. `block` must stay where it is.
-std::uint32_t add_block_replay(const TracedBlock& block, bool is_counted);
-std::uint32_t add_context_replay();
+struct ReplayHints {
+  bool is_counted;
+  bool next_follows;        // The code that is added next may be that of the next record.
+  std::uint32_t loop_head;  // The header that a backward branch leads to, or kEndOfTrace.
+};
+
+// These need the engine's lock. A block's code gets the next header, and the block must stay put.
+std::uint32_t next_replay_header();
+void add_block_replay(const TracedBlock& block, const ReplayHints& hints);
+std::uint32_t add_context_replay(bool next_follows);
+const TracedBlock& block_of_record(std::uint64_t header);
 
 void start_replay_code();
 void replay(Simulator& simulator);
-const TracedBlock& block_of_record(std::uint64_t header);
 
 }  // namespace callscope::engine

@@ -34,14 +34,33 @@ void count_event(Simulator& simulator, shared::EdgeId counters, int event,
   simulator.events[event] += amount;
 }
 
-void count_miss(Simulator& simulator, Address address, std::uint32_t bytes, shared::EdgeId counters,
-                shared::Event miss) {
-  count_event(simulator, counters, miss);
-  if (simulator.last_cache.misses(address, bytes, simulator.now))
-    count_event(simulator, counters, miss + 1);
+void finish_lookups(Simulator& simulator) {
+  const std::span lookups =
+      std::span(simulator.lookups).first(std::exchange(simulator.lookup_count, 0));
+  const Cache cache = simulator.last_cache;
+  std::uint64_t* const edges = simulator.counts->edges.data();
+  std::uint64_t now = simulator.now;
+  for (const LastLevelLookup& lookup : lookups) cache.prefetch_way(lookup.address);
+  for (const LastLevelLookup& lookup : lookups) {
+    ++edges[lookup.counters + lookup.miss];
+    ++lookup.events[lookup.miss];
+    if (!cache.misses(lookup.address, lookup.bytes, now)) continue;
+    ++edges[lookup.counters + lookup.miss + 1];
+    ++lookup.events[lookup.miss + 1];
+  }
+  simulator.now = now;
 }
 
-void touch(Simulator& simulator, const TracedAccess& access, Address address, std::uint32_t bytes) {
+[[gnu::always_inline]] inline void count_miss(Simulator& simulator, Address address,
+                                              std::uint16_t bytes, shared::EdgeId counters,
+                                              shared::Event miss) {
+  simulator.last_cache.prefetch_hint(address);
+  simulator.lookups[simulator.lookup_count++] = {address, simulator.events, counters, bytes, miss};
+  if (simulator.lookup_count == simulator.lookups.size()) finish_lookups(simulator);
+}
+
+[[gnu::always_inline]] inline void touch(Simulator& simulator, const TracedAccess& access,
+                                         Address address, std::uint32_t bytes) {
   if (simulator.data_cache.misses(address, bytes, simulator.now)) {
     count_miss(simulator, address, bytes, access.counters, access.miss);
   }
@@ -187,6 +206,7 @@ Address simulate_trace(Thread& thread, Address end) {
   auto& after = *pointer_to<std::uint64_t>(end);
   const std::uint64_t kept = std::exchange(after, kEndOfTrace);
   replay(*thread.simulator);
+  finish_lookups(*thread.simulator);
   after = kept;
   return thread.simulator->trace;
 }
@@ -205,6 +225,7 @@ void simulate_cut_record(Thread& thread, Address record, std::uint32_t instructi
     ++simulator.events[use_of(access)];
     simulate_access(simulator, access, words);
   }
+  finish_lookups(simulator);
 }
 
 void simulate_cut_repeat(Thread& thread, Address record, std::uint64_t elements) {
@@ -213,6 +234,7 @@ void simulate_cut_repeat(Thread& thread, Address record, std::uint64_t elements)
   const TracedTail& tail = *block_of_record(*words).tail;
   repeat_elements(*thread.simulator, tail, words + tail.first_word, elements,
                   (thread.state.flags & kDirectionFlag) != 0, false);
+  finish_lookups(*thread.simulator);
 }
 
 }  // namespace callscope::engine

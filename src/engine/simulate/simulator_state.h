@@ -28,6 +28,15 @@ inline constexpr std::array<std::uint8_t, 16> kNextCounter = [] {
   return next;
 }();
 
+// Nothing depends on the last level's answer, so its lookups wait, and their loads then overlap.
+struct LastLevelLookup {
+  Address address;
+  std::uint64_t* events;
+  shared::EdgeId counters;
+  std::uint16_t bytes;
+  shared::Event miss;
+};
+
 // Zeroed memory is its first state, but for the pointers and `next_counter`.
 struct Simulator {
   std::array<std::uint8_t, 16> next_counter;
@@ -42,6 +51,8 @@ struct Simulator {
   Cache last_cache;
   InstructionCache instruction_cache;
   Address trace;
+  std::size_t lookup_count;
+  std::array<LastLevelLookup, 64> lookups;
   std::array<Address, 512> last_targets;
   std::array<std::uint8_t, 128 * kHistories> counters;
   // The caches' other tables follow this, and then the trace.

@@ -52,6 +52,7 @@ struct Block {
   std::uint16_t length;
   RegisterSet parked;  // On entry.
   BlockId next_in_bucket = 0;
+  std::uint32_t replay_header = 0;  // Of its records in a trace.
 };
 
 enum class ExitKind : std::uint8_t {

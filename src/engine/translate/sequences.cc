@@ -274,7 +274,7 @@ void Sequence::look_up_context(BlockId block) {
   const std::int32_t uncharged = uncharged_at(block);
   if (variant_.traces()) {
     out_.load(kRunning, running_slot());
-    trace_context(kScratch, uncharged);
+    trace_context(block, uncharged);
   } else if (uncharged != 0) {
     out_.move_constant(kRunning, -std::int64_t{uncharged});
   } else {
@@ -283,9 +283,10 @@ void Sequence::look_up_context(BlockId block) {
   enter_callee(block);
 }
 
-void Sequence::trace_context(Register context, std::int32_t uncharged) {
-  out_.store_constant(at(kRunning), add_context_replay());
-  out_.store(at(kRunning, kHighHalf), context, Width::k32);
+// The context is in the scratch register.
+void Sequence::trace_context(BlockId next, std::int32_t uncharged) {
+  out_.store_constant(at(kRunning), add_context_replay(next == code_cache().blocks.size()));
+  out_.store(at(kRunning, kHighHalf), kScratch, Width::k32);
   add_to_running(std::int32_t{sizeof(std::uint64_t)} - uncharged);
 }
 
@@ -371,7 +372,7 @@ void Sequence::return_from_call(const Exit& exit) {
   out_.jump_if(kNotEqual, mismatch);
   if (variant_.counts() && variant_.traces()) {
     out_.load(kScratch, frame_context(-1), Width::k32);
-    trace_context(kScratch, 0);
+    trace_context(kNone, 0);
   }
   out_.load(kScratch, frame_site());
   out_.load(kScratch, at(kScratch, offsetof(CallSite, continuation)));

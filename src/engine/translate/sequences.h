@@ -69,7 +69,7 @@ class Sequence {
   void restore_flags(Assembler& out) const;
   void charge_context();
   void look_up_context(BlockId block);
-  void trace_context(Register context, std::int32_t uncharged);
+  void trace_context(BlockId next, std::int32_t uncharged);
   void enter_callee(BlockId block);
   void go_to_if(Condition condition, BlockId block);
   ExitId add_exit_keeping_flags(Exit exit);
