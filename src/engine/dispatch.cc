@@ -220,9 +220,12 @@ extern "C" void callscope_dispatch(Thread& thread) {
   // A full trace comes here through these two, and other threads must not wait for its simulation.
   if (exit.kind == ExitKind::kReturn && thread.variant.traces()) thread.charge(0);
   if (exit.kind == ExitKind::kPoll && thread.variant.traces()) {
-    const std::int32_t uncharged = code_cache().blocks[exit.block].uncharged;
-    thread.charge(uncharged);
-    thread.state.running -= uncharged;
+    const Block& block = code_cache().blocks[exit.block];
+    thread.charge(block.uncharged);
+    thread.state.running -= block.uncharged;
+    if (as_word(thread.state.shadow_top) < thread.counts.header.shadow_limit) {
+      return resume(thread, block.parked, block.code);
+    }
   }
   const EngineScope scope(thread);
   if (handle_exit(thread, id, scratch)) enter_program(thread);

@@ -35,6 +35,7 @@ struct MachineState {
   Address program_gs;
   std::uint64_t second_borrowed;
   Address trace_limit;
+  Address trace_limit_at_returns;  // Further on, since a return is the slowest place to stop.
 };
 
 // Maps a context and a call edge to the callee's context. Ids are doubled, because an index can

@@ -188,6 +188,7 @@ void start_simulator(Thread& thread) {
   simulator.instruction_cache = {settings().instruction_cache, simulator.line_uses.data(), tables};
   simulator.trace = as_word(&simulator) + simulator_bytes();
   thread.state.trace_limit = simulator.trace + kBatchBytes;
+  thread.state.trace_limit_at_returns = thread.state.trace_limit + kBatchBytes;
 }
 
 void empty_caches(Thread& thread) {

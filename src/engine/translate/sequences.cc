@@ -377,7 +377,7 @@ void Sequence::return_from_call(const Exit& exit) {
   out_.load(kScratch, frame_site());
   out_.load(kScratch, at(kScratch, offsetof(CallSite, continuation)));
   if (variant_.traces()) {
-    out_.compare(kRunning, trace_limit());
+    out_.compare(kRunning, in_thread(offsetof(Thread, state.trace_limit_at_returns)));
     out_.load_if(kAboveOrEqual, kScratch, nearby(constant(as_word(code_cache().return_to_engine))));
   }
   out_.store(at(kRsp), kScratch);
