@@ -85,6 +85,9 @@ void BlockTracer::describe(std::span<const PlannedInstruction> instructions) {
       accesses.push_back(describe_access(access, index, traced));
       access.is_write ? ++fixed.writes : ++fixed.reads;
     }
+    stored_[kRsp].offset += use.stack_change;
+    for (RegisterSet left = use.overwritten; left != 0; left &= left - 1)
+      stored_[std::countr_zero(left)] = {};
     if (index == last) traced.branch = branch_of(instructions[last], use);
     fixed.is_conditional = traced.branch == TracedBranch::kConditional ? 1 : 0;
     fixed.is_indirect = traced.branch == TracedBranch::kIndirect ? 1 : 0;
@@ -103,19 +106,21 @@ void BlockTracer::describe(std::span<const PlannedInstruction> instructions) {
   }
   traced_ = keep<TracedBlock>({&traced, 1}).data();
   block_.weight = sizeof(std::uint64_t) * traced.words;
-  add_replay(instructions[last]);
+  add_replay(instructions);
 }
 
-void BlockTracer::add_replay(const Instruction& last) {
+void BlockTracer::add_replay(std::span<const PlannedInstruction> instructions) {
+  const Instruction& last = instructions.back();
   block_.replay_header = next_replay_header();
   const bool jumps = last.flow == Flow::kConditionalJump || last.flow == Flow::kJump;
   const BlockId head =
       jumps && last.target <= last.address ? code_cache().find_block(last.target) : kNone;
   const bool goes_elsewhere =
       last.flow >= Flow::kIndirectJump && (last.flow != Flow::kReturn || !block_.variant.counts());
-  add_block_replay(
+  block_.replay_header = add_block_replay(
       *traced_,
       {.is_counted = block_.variant.counts(),
+       .mostly_follows = instructions.front().only_falls_into,
        .next_follows = !goes_elsewhere,
        .loop_head = head == kNone ? kEndOfTrace : code_cache().blocks[head].replay_header});
 }
@@ -127,10 +132,15 @@ TracedAccess BlockTracer::describe_access(MemoryAccess access, std::uint16_t ind
   if (is_base_only(access.address) || is_constant(access.address)) {
     described.displacement = std::exchange(access.address.displacement, 0);
   }
-  if (!is_constant(access.address)) {
-    described.word = traced.words++;
+  if (is_constant(access.address)) return described;
+  StoredRegister unshared;
+  StoredRegister& stored = is_base_only(access.address) ? stored_[access.address.base] : unshared;
+  if (stored.word == 0) {
+    stored = {traced.words++, 0};
     accesses_.push_back({access.address, index});
   }
+  described.word = stored.word;
+  described.displacement += stored.offset;
   return described;
 }
 

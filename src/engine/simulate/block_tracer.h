@@ -29,11 +29,17 @@ class BlockTracer {
     std::uint16_t index;
   };
 
+  // A register that is `offset` more than a word of the record.
+  struct StoredRegister {
+    std::uint16_t word = 0;
+    std::int32_t offset = 0;
+  };
+
   void describe(std::span<const PlannedInstruction> instructions);
   void describe_fetches(std::span<const PlannedInstruction> instructions, TracedBlock& traced);
   TracedAccess describe_access(MemoryAccess access, std::uint16_t index, TracedBlock& traced);
   void describe_tail(const Instruction& last, const MemoryUse& use, TracedBlock& traced);
-  void add_replay(const Instruction& last);
+  void add_replay(std::span<const PlannedInstruction> instructions);
   [[nodiscard]] EdgeId counters(std::uint16_t index, int first_event, int count) const;
 
   [[nodiscard]] Memory word(int number, int byte = 0) const;
@@ -47,6 +53,7 @@ class BlockTracer {
   Sequence& sequence_;
   const TracedBlock* traced_ = nullptr;
   std::vector<PendingAccess> accesses_;
+  std::array<StoredRegister, kNoRegister> stored_{};
   std::size_t next_access_ = 0;
   int next_word_ = 1;
 };

@@ -78,6 +78,24 @@ Memory address_of(const Instruction& instruction, const Decoded& decoded,
   return memory;
 }
 
+void find_register_changes(const ZydisDecodedInstruction& instruction,
+                           std::span<const ZydisDecodedOperand> operands, MemoryUse& use) {
+  const bool pushes = instruction.mnemonic == ZYDIS_MNEMONIC_PUSH;
+  const bool moves_stack = pushes || instruction.mnemonic == ZYDIS_MNEMONIC_POP;
+  use.overwritten = 0;
+  if (moves_stack) use.stack_change = (pushes ? -1 : 1) * (instruction.operand_width / 8);
+  for (const ZydisDecodedOperand& operand : operands) {
+    if (operand.type == ZYDIS_OPERAND_TYPE_REGISTER &&
+        (operand.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0 &&
+        (!moves_stack || operand.visibility != ZYDIS_OPERAND_VISIBILITY_HIDDEN)) {
+      use.overwritten |= only(general_register(operand.reg.value));
+    }
+  }
+  // Zydis does not list these for every string instruction.
+  if (instruction.meta.category == ZYDIS_CATEGORY_STRINGOP)
+    use.overwritten |= only(kRsi) | only(kRdi);
+}
+
 // `fxsave` is the x87 state, the SSE control word and each register. `xsave` adds its header and
 // the upper halves of the AVX registers.
 void add_saved_state(MemoryUse& use, MemoryAccess whole, bool is_extended) {
@@ -114,12 +132,16 @@ void add_update(MemoryUse& use, MemoryAccess access, const Decoded& decoded) {
 void find_memory_use(const Instruction& instruction, MemoryUse& use) {
   use.kind = instruction.flow == Flow::kRepeat ? MemoryUse::Kind::kRepeat : MemoryUse::Kind::kPlain;
   use.count = 0;
+  use.overwritten = UINT16_MAX;
+  use.stack_change = 0;
   Decoded decoded;
   if (!ZYAN_SUCCESS(decoded.read(instruction.address, instruction.length)) ||
       only_names_memory(decoded.instruction)) {
     return;
   }
-  for (const ZydisDecodedOperand& operand : decoded.operands()) {
+  const auto operands = decoded.operands();
+  find_register_changes(decoded.instruction, operands, use);
+  for (const ZydisDecodedOperand& operand : operands) {
     const bool reads = (operand.actions & ZYDIS_OPERAND_ACTION_MASK_READ) != 0;
     const bool writes = (operand.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0;
     if (operand.type != ZYDIS_OPERAND_TYPE_MEMORY || (!reads && !writes)) continue;

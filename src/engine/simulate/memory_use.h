@@ -34,6 +34,8 @@ struct MemoryUse {
   [[nodiscard]] std::span<const MemoryAccess> accesses() const { return {storage.data(), count}; }
 
   Kind kind = Kind::kPlain;
+  RegisterSet overwritten = 0;  // Without the stack pointer of a push or a pop...
+  int stack_change = 0;         // ...which moves by this.
   Lanes lanes{};
   std::size_t count = 0;
   std::array<MemoryAccess, 35> storage;

@@ -1,9 +1,9 @@
 #include "engine/simulate/replay_code.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <sys/mman.h>
 
 #include <optional>
-#include <vector>
 
 #include "engine/runtime/memory.h"
 #include "engine/runtime/session.h"
@@ -78,29 +78,28 @@ class ReplayWriter {
 
   [[nodiscard]] std::uint32_t next_header() const { return out_.here() - start(); }
   [[nodiscard]] const TracedBlock& block_of(std::uint32_t header) const {
-    return *std::ranges::lower_bound(blocks_, header, {}, &BlockByHeader::header)->block;
+    return *blocks_.at(header);
   }
 
-  void add_block(const TracedBlock& block, const ReplayHints& hints) {
-    out_.check_room();
-    detours_.check_room();
-    blocks_.push_back({next_header(), &block});
-    std::array<std::int32_t, 2> reads_and_writes{};
+  std::uint32_t add_block(const TracedBlock& block, const ReplayHints& hints) {
+    for (const Assembler* area : {&out_, &detours_, &dispatches_}) area->check_room();
     std::span fetches = block.fetches;
-    for (const TracedAccess& access : block.accesses) {
-      for (; !fetches.empty() && fetches[0].index <= access.index; fetches = fetches.subspan(1)) {
-        write_fetch(fetches[0]);
-      }
-      write_access(access);
-      ++reads_and_writes[access.miss == shared::kReadMiss ? 0 : 1];
+    std::uint32_t header = next_header();
+    if (hints.mostly_follows && !fetches.empty() && fetches[0].last_line == last_line_) {
+      header = write_side_entry(fetches[0]);
+      fetches = fetches.subspan(1);
     }
-    for (const TracedFetch& fetch : fetches) write_fetch(fetch);
+    blocks_[header] = &block;
+    write_memory_use(fetches, block.accesses);
+    if (!block.fetches.empty()) last_line_ = block.fetches.back().last_line;
+    const auto reads = static_cast<std::int32_t>(
+        std::ranges::count(block.accesses, shared::kReadMiss, &TracedAccess::miss));
     const auto add = [&](Register sum, std::int32_t amount) {
       if (hints.is_counted && amount != 0) out_.add_constant(sum, amount);
     };
     add(kInstructions, block.instructions);
-    add(kReads, reads_and_writes[0]);
-    add(kWrites, reads_and_writes[1]);
+    add(kReads, reads);
+    add(kWrites, static_cast<std::int32_t>(block.accesses.size()) - reads);
     add(kBranches, block.branch == TracedBranch::kConditional ? 1 : 0);
     if (block.tail != nullptr) call_bridge(out_, tail_, block.tail);
     if (block.branch == TracedBranch::kIndirect) write_indirect_branch(block);
@@ -111,14 +110,10 @@ class ReplayWriter {
       out_.jump_if(kEqual, start() + hints.loop_head);
     }
     hints.next_follows ? fall_through_or_dispatch() : dispatch(out_);
+    return header;
   }
 
  private:
-  struct BlockByHeader {
-    std::uint32_t header;
-    const TracedBlock* block;
-  };
-
   void save_clocks() {
     out_.store(in_simulator(offsetof(Simulator, now)), kNow);
     out_.store(in_simulator(offsetof(Simulator, history)), kHistory);
@@ -155,11 +150,20 @@ class ReplayWriter {
   // What is written next tends to run next, and a comparison is cheaper than an indirect jump.
   void fall_through_or_dispatch() {
     out_.compare_4_bytes(at(kRecord), 0);
-    HostCode header = out_.here() - sizeof(std::uint32_t);
+    expected_header_ = out_.here() - sizeof(std::uint32_t);
     out_.jump_if(kNotEqual, dispatches_.here());
     dispatch(dispatches_);
-    const std::uint32_t next = next_header();
-    std::memcpy(header, &next, sizeof next);
+    expect(next_header());
+  }
+  void expect(std::uint32_t header) { std::memcpy(expected_header_, &header, sizeof header); }
+
+  // The block before has just used the first line, so only other ways in must look it up.
+  std::uint32_t write_side_entry(const TracedFetch& fetch) {
+    const std::uint32_t header = dispatches_.here() - start();
+    write_fetch(dispatches_, fetch);
+    dispatches_.jump(out_.here());
+    expect(header);
+    return header;
   }
 
   void write_exit() {
@@ -225,23 +229,58 @@ class ReplayWriter {
     out.call(bridge);
   }
 
-  // The jumps since the last detour lead to this one.
-  void end_detour(HostCode bridge, const void* description) {
-    call_bridge(detours_, bridge, description);
-    detours_.jump(out_.here());
+  void write_memory_use(std::span<const TracedFetch> fetches,
+                        std::span<const TracedAccess> accesses) {
+    for (std::size_t next = 0; next <= fetches.size(); ++next) {
+      const int fetched = next < fetches.size() ? fetches[next].index : INT32_MAX;
+      while (!accesses.empty() && accesses[0].index < fetched) {
+        accesses = accesses.subspan(write_neighbours(accesses, fetched));
+      }
+      if (next < fetches.size()) write_fetch(out_, fetches[next]);
+    }
   }
 
-  void write_fetch(const TracedFetch& fetch) {
+  void write_fetch(Assembler& out, const TracedFetch& fetch) {
     const auto use_line = [&](std::uint32_t line) {
       const Memory last_use = in_simulator(offsetof(Simulator, line_uses) + kWord * line);
-      out_.compare_constant(last_use, 0);
-      out_.jump_if(kEqual, detours_.here());
-      out_.increment(kNow);
-      out_.store(last_use, kNow);
+      out.compare_constant(last_use, 0);
+      out.jump_if(kEqual, detours_.here());
+      out.increment(kNow);
+      out.store(last_use, kNow);
     };
     if (fetch.index == 0 && fetch.first_line != fetch.last_line) use_line(fetch.first_line);
     use_line(fetch.last_line);
-    end_detour(fetch_, &fetch);
+    call_bridge(detours_, fetch_, &fetch);
+    detours_.jump(out.here());
+  }
+
+  // Accesses in a row that lie within a line's length, as pushes do, are in the lines of the lowest
+  // and the highest. Those are in different sets, so their order does not matter. Returns how many
+  // it took.
+  std::size_t write_neighbours(std::span<const TracedAccess> accesses, int before_index) {
+    const shared::CacheGeometry& cache = settings().data_cache;
+    const auto end_of = [](const TracedAccess* access) {
+      return access->displacement + access->bytes;
+    };
+    const TracedAccess* lowest = accesses.data();
+    const TracedAccess* highest = lowest;
+    std::size_t count = 1;
+    for (; count < accesses.size() && cache.sets() > 1; ++count) {
+      const TracedAccess* next = &accesses[count];
+      const TracedAccess* low = next->displacement < lowest->displacement ? next : lowest;
+      const TracedAccess* high = end_of(next) > end_of(highest) ? next : highest;
+      if (next->word != lowest->word || next->index >= before_index ||
+          end_of(high) - low->displacement > cache.line_bytes)
+        break;
+      lowest = low;
+      highest = high;
+    }
+    write_access(*lowest);
+    if (highest != lowest) write_access(*highest);
+    for (const TracedAccess& access : accesses.first(count))
+      call_bridge(detours_, access_, &access);
+    detours_.jump(out_.here());
+    return count;
   }
 
   // One comparison finds that the hint is right, and that the access stays within the line.
@@ -267,7 +306,6 @@ class ReplayWriter {
     out_.jump_if(kAbove, detours_.here());
     out_.increment(kNow);
     out_.store(indexed(at(kWays, offsetof(Cache::Way, last_use)), kRcx, 3), kNow);
-    end_detour(access_, &access);
   }
 
   void write_conditional_branch(const TracedBlock& block) {
@@ -303,7 +341,9 @@ class ReplayWriter {
   Assembler out_;
   Assembler detours_;
   Assembler dispatches_;
-  std::vector<BlockByHeader> blocks_;
+  absl::flat_hash_map<std::uint32_t, const TracedBlock*> blocks_;
+  HostCode expected_header_ = nullptr;  // In the last test for a fall-through.
+  std::uint32_t last_line_ = 0;
   HostCode entry_ = nullptr;
   HostCode context_change_ = nullptr;
   HostCode access_ = nullptr;
@@ -324,8 +364,8 @@ void start_replay_code() {
 
 std::uint32_t next_replay_header() { return replay_writer->next_header(); }
 
-void add_block_replay(const TracedBlock& block, const ReplayHints& hints) {
-  replay_writer->add_block(block, hints);
+std::uint32_t add_block_replay(const TracedBlock& block, const ReplayHints& hints) {
+  return replay_writer->add_block(block, hints);
 }
 
 std::uint32_t add_context_replay(bool next_follows) {

@@ -50,6 +50,7 @@ void mark_jump_targets(Plan& plan) {
     const auto target = std::ranges::lower_bound(plan, jump->target, {}, &Instruction::address);
     if (target == plan.end() || target->address != jump->target) continue;
     target->starts_block = true;
+    target->only_falls_into = false;
     if (target > jump || std::any_of(target, jump, parks_everything)) continue;
     // Otherwise each trip would park a register only to unpark it again.
     for (auto inside = target; inside != jump; ++inside)
@@ -68,6 +69,7 @@ const Plan& plan_run(Address start, const Place& place, bool is_private) {
     static_cast<Instruction&>(next) = place.is_stable ? decode_stable(address, place.readable_end)
                                                       : decode(address, place.readable_end);
     next.starts_block = starts_block || !next.can_run();
+    next.only_falls_into = plan.size() > 1 && plan.end()[-2].flow <= Flow::kConditionalJump;
     // A store may rewrite the very next instruction, which must then be checked again.
     starts_block = next.ends_block() ||
                    (!place.is_stable && decode_operands(next).writes_off_stack) ||
