@@ -7,6 +7,7 @@
 #include "symbols/dwarf/scope_tree.h"
 #include "symbols/dwarf/split_units.h"
 #include "symbols/dwarf/unit_ranges.h"
+#include "symbols/jit_names.h"
 #include "symbols/source_index.h"
 
 namespace callscope {
@@ -127,6 +128,15 @@ void fuzz_source_index(Bytes input) {
   std::vector<SourceFrame> frames;
   std::uint64_t address = 0;
   for (int answer = 0; answer < 100; ++answer) address = index.find(address, frames);
+}
+
+void fuzz_jit_names(Bytes input) {
+  const std::string_view text(reinterpret_cast<const char*>(input.data()), input.size());
+  JitNames names;
+  names.add_perf_map(text);
+  names.add_jitdump(text);
+  const JitNames::Symbol* found = names.find(0x1000, 1);
+  if (found != nullptr && (found->start > 0x1000 || found->end <= 0x1000)) __builtin_trap();
 }
 
 void fuzz_short_name(Bytes input) {
