@@ -238,6 +238,7 @@ ValgrindOptions parse_valgrind_options(const std::vector<std::string>& arguments
       options.tool == "callgrind" ? shared::Persona::kCallgrind : shared::Persona::kCachegrind;
   options.settings.cpu_level = shared::CpuLevel::kV3;
   options.settings.follows_exec = false;
+  options.settings.recursion_levels = options.is_cachegrind() ? 1 : 2;
   options.output = options.tool + ".out.%p";
   options.style = {.has_addresses = false, .has_jumps = false, .describes_events = false};
   for (const std::string& word : flags) {

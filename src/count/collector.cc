@@ -45,7 +45,7 @@ void Collector::collect(int pid) {
     serve();
     file_.wait_for_ring(doorbell);
   }
-  if (is_valgrind()) outlive_children();
+  is_valgrind() ? outlive_children() : wait_for_starting_children();
   close_session();
   work_.finish();
   if (failure_) throw Error("{}.", *failure_);
@@ -68,26 +68,34 @@ void Collector::watch() {
   }
 }
 
-// A process that is killed rings no bell, so this also looks now and then. A log without a thread
-// is a child's that is about to start, unless it stays so.
-void Collector::outlive_children() {
-  constexpr timespec kInterval{0, 50'000'000};
-  auto last_seen = std::chrono::steady_clock::now();
-  for (;;) {
-    const std::uint32_t doorbell = session_.doorbell;
+// A log without a thread is a child's that is about to start, unless it stays so.
+void Collector::wait_for_starting_children() {
+  const auto deadline = std::chrono::steady_clock::now() + kSettlingTime;
+  for (; std::chrono::steady_clock::now() < deadline;
+       std::this_thread::sleep_for(std::chrono::microseconds(200))) {
     serve();
     std::vector<SlotId> unstarted = slots_in({SlotState::kLog});
     for (const SlotId slot : running_threads()) {
       const auto thread = file_.map<shared::ThreadHeader>(slot);
       if (thread->tid != 0) std::erase(unstarted, thread->log);
-      if (thread->uncounted_exec[0] == '\0' && is_alive(*thread)) {
-        last_seen = std::chrono::steady_clock::now();
-        unstarted.push_back(shared::kNone);
-        break;
-      }
     }
-    if (unstarted.empty() && session_.doorbell == doorbell) return;
-    if (std::chrono::steady_clock::now() > last_seen + 10 * kSettlingTime) return;
+    if (unstarted.empty()) return;
+  }
+}
+
+// A process that is killed rings no bell, so this also looks now and then.
+void Collector::outlive_children() {
+  constexpr timespec kInterval{0, 50'000'000};
+  const auto is_counted_and_alive = [this](SlotId slot) {
+    const auto thread = file_.map<shared::ThreadHeader>(slot);
+    return thread->uncounted_exec[0] == '\0' && is_alive(*thread);
+  };
+  for (;;) {
+    const std::uint32_t doorbell = session_.doorbell;
+    wait_for_starting_children();
+    if (std::ranges::none_of(running_threads(), is_counted_and_alive) &&
+        session_.doorbell == doorbell)
+      return;
     file_.wait_for_ring(doorbell, &kInterval);
   }
 }

@@ -36,6 +36,7 @@ class Collector {
   [[nodiscard]] std::vector<shared::SlotId> running_threads() const;
   [[nodiscard]] std::vector<shared::SlotId> all_threads() const;
   void watch();
+  void wait_for_starting_children();
   void outlive_children();
   void serve();
   void answer(shared::SlotId slot);

@@ -80,6 +80,8 @@ struct Settings {
   [[nodiscard]] bool simulates() const { return simulates_caches || simulates_branches; }
   [[nodiscard]] bool has_events() const { return simulates() || system_time_unit != 0; }
   [[nodiscard]] bool separates_names() const { return recursion_levels > 1 || named_callers > 0; }
+  // Callgrind's default, which translated code handles without the engine.
+  [[nodiscard]] bool has_twins() const { return recursion_levels == 2 && named_callers == 0; }
 };
 
 }  // namespace callscope::shared

@@ -111,7 +111,7 @@ def test_separate_threads(stand_in, requests):
 
 
 @pytest.mark.parametrize("flags", [
-    ["--separate-recs=2"], ["--separate-recs=5"], ["--separate-recs=1", "--separate-callers=2"],
+    [], ["--separate-recs=5"], ["--separate-recs=1", "--separate-callers=2"],
     ["--separate-recs=2", "--separate-callers=1"]], ids=" ".join)
 def test_separate_names_cost_what_they_do_in_callgrind(stand_in, build, flags):
     program = build("regions/nested.c")
@@ -191,3 +191,18 @@ def test_each_tool_ignores_the_requests_of_the_other(stand_in, requests):
     stand_in.output("valgrind", "--tool=cachegrind", "--instr-at-start=no",
                     "--cachegrind-out-file=cache", requests, *words)
     assert stand_in.ticks("[co]*") == {"out.1": 20, "out": 0, "cache": 300}
+
+
+@pytest.mark.parametrize("flags", [[], ["--cache-sim=yes"], ["--toggle-collect=main"]], ids=" ".join)
+@pytest.mark.parametrize("source, words", [
+    ("fibonacci", []), ("mutual_recursion", ["9"]), ("tangled_recursion", [])])
+def test_deeper_activations_have_a_second_name_by_default(stand_in, build, source, words, flags):
+    program = build(f"calls/{source}.c")
+    processes.output_of(["/usr/bin/valgrind", "--tool=callgrind", "--callgrind-out-file=peer",
+                         program, *words], **stand_in.options)
+    ours, theirs = stand_in.callgrind(*flags, program, *words), stand_in.graph("peer")
+    twins = [name for name in theirs.costs_in(program) if name.endswith("'2")]
+    assert twins
+    for name in [*twins, *(twin[:-2] for twin in twins)]:
+        assert ours.self_costs[name] == theirs.self_costs[name]
+        assert ours.callers(name) == theirs.callers(name)

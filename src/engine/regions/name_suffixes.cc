@@ -52,9 +52,18 @@ std::uint16_t deepest_activation(NodeId context, FunctionKey function) {
   std::uint16_t depth = 0;
   for (; context >= shared::kFirstRealNode; context = describe_context(context).parent) {
     if (describe_context(context).callee.function != function) continue;
-    depth = std::max(depth, suffix_links[name_suffix_of(context)].depth);
+    depth = std::max({depth, suffix_links[name_suffix_of(context)].depth, std::uint16_t{1}});
   }
   return depth;
+}
+
+SeparateName name_with(FunctionKey function, std::uint16_t depth, EdgeId callers,
+                       bool is_recursive) {
+  if (depth == 1 && callers == 0) return {0, 0, is_recursive};
+  const EdgeId suffix = intern_suffix({kNone, depth, callers});
+  const FunctionKey unused = kFunctionKeyLimit - 1 - name_identities.size();
+  return {suffix, name_identities.try_emplace({function, suffix}, unused).first->second,
+          is_recursive};
 }
 
 }  // namespace
@@ -64,11 +73,9 @@ SeparateName separate_name(NodeId caller, FunctionKey function) {
   if (!is_new) return known->second;
   const std::uint16_t outer = deepest_activation(caller, function);
   const auto depth = std::min<std::uint16_t>(outer + 1, settings().recursion_levels);
-  const EdgeId suffix = intern_suffix({kNone, depth, callers_of(caller, function)});
-  const FunctionKey unused = kFunctionKeyLimit - 1 - name_identities.size();
-  const FunctionKey identity =
-      name_identities.try_emplace({function, suffix}, unused).first->second;
-  return known->second = {suffix, identity, outer > 0};
+  return known->second = name_with(function, depth, callers_of(caller, function), outer > 0);
 }
+
+SeparateName twin_name(FunctionKey function) { return name_with(function, 2, 0, true); }
 
 }  // namespace callscope::engine

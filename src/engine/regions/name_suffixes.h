@@ -9,11 +9,14 @@ namespace callscope::engine {
 
 struct SeparateName {
   EdgeId suffix;
-  FunctionKey identity;  // Stands for the function and the suffix together.
+  FunctionKey identity;  // Stands for the function and the suffix together. Both are zero for none.
   bool is_recursive;
 };
 
 // The name that `function` has when it is called from `caller`. It needs the engine's lock.
 SeparateName separate_name(NodeId caller, FunctionKey function);
+
+// "f'2", where that is the only other name of a function.
+SeparateName twin_name(FunctionKey function);
 
 }  // namespace callscope::engine

@@ -78,7 +78,8 @@ bool call_needs_engine(Variant caller, const Place& callee, bool replaces_frame)
   if (!caller.counts())
     return callee.triggers != 0 || (replaces_frame && caller.is_in_trigger != 0);
   const int harmless = settings().toggles_nest ? shared::kToggle : 0;
-  return settings().separates_names() || (callee.triggers & ~harmless) != 0;
+  return (settings().separates_names() && !settings().has_twins()) ||
+         (callee.triggers & ~harmless) != 0;
 }
 
 void fire_entry_triggers(Thread& thread, NodeId node) {

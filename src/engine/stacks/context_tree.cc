@@ -16,7 +16,8 @@ namespace {
 struct Node {
   NodeId parent;
   EdgeId edge : 24;
-  std::uint32_t listed_children : 6;
+  std::uint32_t listed_children : 5;
+  std::uint32_t is_twin : 1;
   std::uint32_t is_folded : 1;
   std::uint32_t is_on_path : 1;
   NodeId next_sibling;  // In a ring.
@@ -59,7 +60,9 @@ class ContextTree {
   [[nodiscard]] NodeId context_of(NodeId node) const {
     return nodes[node].is_folded != 0 ? nodes[node].latest_child : node;
   }
-  [[nodiscard]] const Callee& callee_of(NodeId node) const { return callees[nodes[node].edge]; }
+  [[nodiscard]] const Callee& callee_of(NodeId node) const {
+    return callees[nodes[node].edge + nodes[node].is_twin];
+  }
 
   StableArray<Node> nodes{shared::kMaxNodes, "calling contexts"};
   Callee* callees = reserve_table<Callee>(shared::kMaxEdges);
@@ -103,9 +106,11 @@ class ContextTree {
   }
 
   NodeId add(NodeId parent, EdgeId edge) {
-    const Callee callee = callees[edge];
     const NodeId id = nodes.size();
     move_path_to(parent);
+    const bool is_twin = callees[edge].has_twin && occurrences_[callees[edge].identity] != 0;
+    const EdgeId taken = is_twin ? edge + 1 : edge;
+    const Callee callee = callees[taken];
     const bool is_recursive = occurrences_[callee.identity] != 0;
     const bool is_into_middle = callee.style == CallStyle::kIntoMiddle;
     const bool returns =
@@ -120,13 +125,14 @@ class ContextTree {
     const bool is_call = !returns && !(is_into_middle && parent == shared::kRootNode);
     nodes.add({.parent = parent,
                .edge = edge,
+               .is_twin = is_twin,
                .is_folded = is_folded,
                .latest_child = is_folded ? context : 0});
     adopt(parent, id);
     if (settings().has_triggers && !is_folded) {
       note_triggers(id, parent, is_recursive ? 0 : callee.triggers);
     }
-    log_node(id, {is_folded ? context : parent, edge, is_folded, is_call, is_recursive});
+    log_node(id, {is_folded ? context : parent, taken, is_folded, is_call, is_recursive});
     return id;
   }
 
@@ -210,8 +216,8 @@ std::uint64_t context_key(EdgeId edge) { return std::uint64_t{edge} << 32 | scat
 extern "C" void callscope_fill_context_cache(Thread& thread, std::uint64_t key) {
   const EdgeId edge = edge_of_key(key);
   const NodeId node = node_for((static_cast<std::uint32_t>(key) - scatter(edge)) / 2, edge);
-  thread.context_cache[static_cast<std::uint16_t>(key) / 2] = {key, 2 * node,
-                                                               2 * tree->context_of(node)};
+  thread.context_cache[static_cast<std::uint16_t>(key) / 2] = {
+      key, 2 * node + tree->nodes[node].is_twin * kTwinMark, 2 * tree->context_of(node)};
 }
 
 NodeId context_of(NodeId node) { return tree->context_of(node); }

@@ -31,6 +31,7 @@ struct Callee {
   BlockId calling_block;
   CallStyle style;
   std::uint8_t triggers;
+  bool has_twin = false;  // A recursive call takes the next edge instead, to the name "f'2".
 };
 
 inline Callee callee_at(const Place& place, Address address, BlockId block, CallStyle style) {
@@ -46,6 +47,9 @@ const Callee& callee_of_edge(EdgeId edge);
 // Added to a doubled context, this gives the key of the thread's context cache.
 std::uint64_t context_key(EdgeId edge);
 constexpr EdgeId edge_of_key(std::uint64_t key) { return key >> 32; }
+
+// Is added to the doubled id of a node that took such an edge, in a thread's context cache.
+inline constexpr std::uint32_t kTwinMark = 1;
 
 NodeId node_for(NodeId caller, EdgeId edge);
 NodeId context_of(NodeId node);

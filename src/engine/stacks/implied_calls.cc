@@ -29,7 +29,12 @@ NodeId node_of_call(NodeId caller, Site site, Address target, CallStyle style) {
   BlockId block = block_for(target, {});
   SeparateName name{};
   if (settings().separates_names()) {
-    name = separate_name(caller, code_cache().blocks[block].function);
+    // Only a plain call of a function with bounds leads to a twin.
+    const Block& callee = code_cache().blocks[block];
+    if (!settings().has_twins() ||
+        (style == CallStyle::kPlain && callee.function < kGeneratedCode)) {
+      name = separate_name(caller, callee.function);
+    }
     block = block_for(target, {.name_suffix = name.suffix});
     site = with_suffix(site, {.name_suffix = name_suffix_of(caller)});
   }

@@ -126,7 +126,11 @@ class Assembler {
   void compare_constant(Register left, std::int32_t constant) {
     arithmetic(Width::k64, 7, left, constant);
   }
-  void test(Register name) { encode(Width::k32, 0x85, name, name); }
+  // Not for rsp to rdi.
+  void test_low_byte(Register name, int mask) {
+    encode(Width::k32, 0xf6, 0, name);
+    bytes({mask});
+  }
   void subtract(Register to, const Memory& from) { encode(Width::k64, 0x2b, to, from); }
   void bitwise_and(Register to, const Memory& from) { encode(Width::k32, 0x23, to, from); }
   void multiply(Register to, Register from, std::uint32_t constant) {

@@ -20,7 +20,8 @@ CodeCache* the_code_cache;
 
 CodeCache::CodeCache(std::byte* memory, Thread& first_thread)
     : code(reinterpret_cast<HostCode>(memory), kCodeBytes),
-      stubs(reinterpret_cast<HostCode>(memory + kCodeBytes), kStubBytes),
+      stubs(reinterpret_cast<HostCode>(memory + kCodeBytes), kStubBytes - kSideBytes),
+      side_paths(stubs.start() + kStubBytes - kSideBytes, kSideBytes),
       only_thread_(&first_thread),
       data_(memory + kCodeBytes + kStubBytes),
       data_end_(memory + kBytes),

@@ -133,6 +133,7 @@ class CodeCache {
  public:
   static constexpr std::size_t kCodeBytes = std::size_t{640} << 20;
   static constexpr std::size_t kStubBytes = std::size_t{192} << 20;
+  static constexpr std::size_t kSideBytes = std::size_t{32} << 20;  // Of those.
   static constexpr std::size_t kDataBytes = std::size_t{192} << 20;
   static constexpr std::size_t kBytes = kCodeBytes + kStubBytes + kDataBytes;
   static constexpr std::size_t kMaxRunBytes = 4608;
@@ -177,6 +178,7 @@ class CodeCache {
   Variant variant{};  // That blocks are found and translated in.
   Assembler code;
   Assembler stubs;
+  Assembler side_paths;  // Code that has stubs of its own, and cannot fault.
   StableArray<Block> blocks{shared::kMaxBlocks, "blocks of code"};
   StableArray<Exit> exits{2 * shared::kMaxBlocks, "exits from code"};
   StableArray<Run> runs{shared::kMaxBlocks, "blocks of code"};

@@ -1,5 +1,8 @@
 #include "engine/translate/linker.h"
 
+#include <absl/container/flat_hash_map.h>
+
+#include "engine/regions/name_suffixes.h"
 #include "engine/regions/regions.h"
 #include "engine/stacks/context_tree.h"
 #include "engine/translate/translator.h"
@@ -30,6 +33,51 @@ class Target {
   BlockId block;
 };
 
+absl::flat_hash_map<Address, BlockId> twin_gateways;
+
+// The target of a call. Its name does not depend on the caller's, but on whether it is recursive.
+class CallTarget : public Target {
+ public:
+  CallTarget(Address address_in, CallStyle style)
+      : CallTarget(address_in, style, choose_twin(address_in, style)) {}
+
+  [[nodiscard]] EdgeId add_edge(BlockId from, bool falls_through) const {
+    Callee callee = callee_at(place, address, block, style_);
+    callee.has_twin = twin != kNone;
+    const EdgeId edge = add_call_edge({from, block, 0, EdgeKind::kCall, falls_through}, callee);
+    if (twin != kNone) {
+      add_call_edge({from, twin, 0, EdgeKind::kCall, falls_through},
+                    {callee.function, twin_name(callee.function).identity, twin, kNone, style_, 0});
+    }
+    return edge;
+  }
+
+  BlockId twin;
+
+ private:
+  CallTarget(Address address_in, CallStyle style, BlockId twin_in)
+      : Target(address_in), twin(twin_in), style_(style) {}
+
+  // This leaves the variant without a suffix.
+  static BlockId choose_twin(Address address, CallStyle style) {
+    CodeCache& cache = code_cache();
+    if (!settings().has_twins() || !cache.variant.counts()) return kNone;
+    const Place place = locate(address);
+    BlockId gateway = kNone;
+    if (place.is_stable && style == CallStyle::kPlain) {
+      BlockId& known = twin_gateways.try_emplace(address, kNone).first->second;
+      cache.variant.name_suffix = twin_name(place.function).suffix;
+      if (known == kNone || cache.runs[cache.blocks[known].run].is_discarded)
+        known = add_gateway(address, place);
+      gateway = known;
+    }
+    cache.variant.name_suffix = 0;
+    return gateway;
+  }
+
+  CallStyle style_;
+};
+
 // Each call site gets its own copy of a stub, so the stub's last jump knows who is calling.
 BlockId copy_stub(const Target& target, Arrival arrival, bool was_called) {
   if (arrival.traits.owner == kNone)
@@ -44,11 +92,12 @@ bool is_tail_call(const Block& source, const Target& target) {
          (from_stub && (source.traits.was_called || target.place.is_entry));
 }
 
-void emit_tail_call(Sequence& sequence, const Arrival& arrival, const Target& target) {
+BlockId emit_tail_call(Sequence& sequence, const Arrival& arrival, const Target& jumped_to) {
   const Traits& traits = arrival.traits;
   CallStyle style =
-      target.place.is_entry || traits.was_called ? CallStyle::kPlain : CallStyle::kIntoMiddle;
+      jumped_to.place.is_entry || traits.was_called ? CallStyle::kPlain : CallStyle::kIntoMiddle;
   if (traits.owner != kNone && traits.has_pushed) style = CallStyle::kResolver;
+  const CallTarget target(jumped_to.address, style);
   if (call_needs_engine(code_cache().variant, target.place, !traits.was_called)) {
     Exit exit{.kind = ExitKind::kEngineTailCall,
               .style = style,
@@ -57,12 +106,11 @@ void emit_tail_call(Sequence& sequence, const Arrival& arrival, const Target& ta
     exit.edge = log_edge({arrival.from, kNone, 0, EdgeKind::kTransfer, arrival.falls_through});
     code_cache().code.jump(code_cache().exits[sequence.add_exit(exit)].stub);
   } else {
-    sequence.enter_tail_call(
-        add_call_edge({arrival.from, target.block, 0, EdgeKind::kCall, arrival.falls_through},
-                      callee_at(target.place, target.address, target.block, style)),
-        arrival.uncharged, target.block);
+    sequence.enter_tail_call(target.add_edge(arrival.from, arrival.falls_through),
+                             arrival.uncharged, target.block, target.twin);
   }
   target.translate_if_new({});
+  return target.block;
 }
 
 // Emits the edge from a jump, and returns the block that it leads to.
@@ -82,9 +130,8 @@ BlockId emit_jump(const Exit& exit, Address address) {
                           (leaves_function && source.traits.owner == kNone);
   if (is_indirect && may_unwind) sequence.leave_if_off_stack(exit.block, address);
   arrival.parked = sequence.parked();
-  if (leaves_function) {
-    emit_tail_call(sequence, arrival, target);
-  } else if (target.exists()) {
+  if (leaves_function) return emit_tail_call(sequence, arrival, target);
+  if (target.exists()) {
     emit_counted_edge(sequence, arrival, target.block);
   } else {
     if (needs_poll(exit.block, address) && !exit.falls_through)
@@ -97,7 +144,7 @@ BlockId emit_jump(const Exit& exit, Address address) {
   return target.block;
 }
 
-HostCode emit_call_entry(const Target& target) {
+HostCode emit_call_entry(const CallTarget& target) {
   CodeCache& cache = code_cache();
   if (!target.place.is_stable) target.translate_if_new({});
   cache.code.align(kEntryAlignment);
@@ -108,7 +155,7 @@ HostCode emit_call_entry(const Target& target) {
     sequence.stash_flags();
     sequence.check_code({.kind = ExitKind::kStaleCall, .block = target.block});
   }
-  sequence.enter_call(target.block);
+  sequence.enter_call(target.block, target.twin);
   target.translate_if_new({});
   return cache.blocks[target.block].call_entry = entry;
 }
@@ -116,23 +163,23 @@ HostCode emit_call_entry(const Target& target) {
 // Returns the code that `site` must call, and remembers the link.
 HostCode entry_for(ExitId exit, CallSite& site, Address address) {
   CodeCache& cache = code_cache();
-  const Target target(address);
-  HostCode entry = target.exists() ? cache.blocks[target.block].call_entry : nullptr;
-  BlockId block = target.block;
-  if (target.place.is_stub) {
-    entry = cache.code.here();
+  const Target called(address);
+  if (called.place.is_stub) {
+    HostCode entry = cache.code.here();
     Sequence(kAllParked, false).push_frame();
-    block = copy_stub(target, after(site.block, kAllParked, false), true);
-  } else if (call_needs_engine(cache.variant, target.place, false)) {
+    cache.remember_link(exit, address,
+                        copy_stub(called, after(site.block, kAllParked, false), true));
+    return entry;
+  }
+  if (call_needs_engine(cache.variant, called.place, false)) {
     const Exit call{.kind = ExitKind::kEngineCall, .target = address};
     return cache.exits[Sequence(kAllParked, false).add_exit(call)].stub;
-  } else {
-    site.context_key =
-        context_key(add_call_edge({site.block, block, 0, EdgeKind::kCall},
-                                  callee_at(target.place, address, block, CallStyle::kPlain)));
-    if (entry == nullptr) entry = emit_call_entry(target);
   }
-  cache.remember_link(exit, address, block);
+  const CallTarget target(address, CallStyle::kPlain);
+  site.context_key = context_key(target.add_edge(site.block, false));
+  HostCode entry = target.exists() ? cache.blocks[target.block].call_entry : nullptr;
+  if (entry == nullptr) entry = emit_call_entry(target);
+  cache.remember_link(exit, address, target.block);
   return entry;
 }
 

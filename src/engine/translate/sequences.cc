@@ -39,6 +39,10 @@ Memory in_table(std::size_t offset, Register doubled_index) {
   return memory;
 }
 
+Memory in_context_cache(std::size_t member) {
+  return in_table(offsetof(Thread, context_cache) + member, kRunning);
+}
+
 Memory parked_slot(Register name) {
   return in_thread(offsetof(Thread, state.parked) + sizeof(std::uint64_t) * (name - kScratch));
 }
@@ -254,20 +258,29 @@ void Sequence::charge_context() {
 }
 
 // With the key in the scratch register, counts the call and enters the callee's context.
-void Sequence::look_up_context(BlockId block) {
+void Sequence::look_up_context(BlockId block, BlockId twin) {
   CodeCache& cache = code_cache();
-  const auto cached = [](std::size_t member) {
-    return in_table(offsetof(Thread, context_cache) + member, kRunning);
-  };
   out_.zero_extend_16(kRunning, kScratch);
-  out_.compare(kScratch, cached(offsetof(ContextCacheEntry, key)));
+  out_.compare(kScratch, in_context_cache(offsetof(ContextCacheEntry, key)));
   out_.jump_if(kNotEqual, cache.stubs.here());
   cache.stubs.load_address(kRunning, nearby(out_.here()));
   cache.stubs.jump(cache.context_miss);
-  out_.load(kScratch, cached(offsetof(ContextCacheEntry, doubled_node)), Width::k32);
-  out_.increment(
-      in_table(offsetof(Thread, counts.nodes) + offsetof(shared::NodeCounts, calls), kScratch));
-  out_.load(kScratch, cached(offsetof(ContextCacheEntry, doubled_context)), Width::k32);
+  out_.load(kScratch, in_context_cache(offsetof(ContextCacheEntry, doubled_node)), Width::k32);
+  if (twin != kNone) {
+    cache.side_paths.check_room();
+    out_.test_low_byte(kScratch, kTwinMark);
+    out_.jump_if(kNotEqual, cache.side_paths.here());
+    Sequence(*this, cache.side_paths).enter_context(twin, kTwinMark);
+  }
+  enter_context(block, 0);
+}
+
+// The scratch register holds the doubled node, plus `mark`.
+void Sequence::enter_context(BlockId block, std::uint32_t mark) {
+  out_.increment(in_table(offsetof(Thread, counts.nodes) + offsetof(shared::NodeCounts, calls) -
+                              mark * sizeof(std::uint64_t),
+                          kScratch));
+  out_.load(kScratch, in_context_cache(offsetof(ContextCacheEntry, doubled_context)), Width::k32);
   out_.store(frame_context(), kScratch, Width::k32);
   out_.store(in_thread(offsetof(Thread, counts.header.last_context)), kScratch, Width::k32);
 
@@ -298,7 +311,7 @@ void Sequence::enter_callee(BlockId block) {
 
 // The call site has put its CallSite in the scratch register, and a translated address on the
 // stack.
-void Sequence::enter_call(BlockId block) {
+void Sequence::enter_call(BlockId block, BlockId twin) {
   protect_flags();
   if (variant_.counts() || variant_.traces()) {
     out_.add(kRunning, at(kScratch, offsetof(CallSite, weight)));
@@ -316,10 +329,10 @@ void Sequence::enter_call(BlockId block) {
   out_.add(kScratch, at(kRunning, offsetof(CallSite, context_key)));
   out_.load(kRunning, at(kRunning, offsetof(CallSite, return_address)));
   out_.store(at(kRsp), kRunning);
-  look_up_context(block);
+  look_up_context(block, twin);
 }
 
-void Sequence::enter_tail_call(EdgeId edge, std::int32_t weight, BlockId block) {
+void Sequence::enter_tail_call(EdgeId edge, std::int32_t weight, BlockId block, BlockId twin) {
   repark(kAllParked);
   protect_flags();
   if (!variant_.counts()) {
@@ -330,7 +343,7 @@ void Sequence::enter_tail_call(EdgeId edge, std::int32_t weight, BlockId block) 
   add_to_running(weight);
   charge_context();
   out_.add(kScratch, nearby(constant(context_key(edge))));
-  look_up_context(block);
+  look_up_context(block, twin);
 }
 
 void Sequence::push_frame() {

@@ -39,8 +39,9 @@ class Sequence {
   // Each of these is followed by `block`, or by a jump to it if it has code already.
   void go_to(BlockId block);
   void poll_and_go_to(BlockId block);
-  void enter_call(BlockId block);
-  void enter_tail_call(EdgeId edge, std::int32_t weight, BlockId block);
+  // A recursive call goes to `twin` instead, if there is one.
+  void enter_call(BlockId block, BlockId twin);
+  void enter_tail_call(EdgeId edge, std::int32_t weight, BlockId block, BlockId twin);
   // A call that enters no context. That is left to a stub's last jump, or to resolve_frames().
   void push_frame();
 
@@ -66,9 +67,16 @@ class Sequence {
   void load_program_gs(Register to);
 
  private:
+  Sequence(const Sequence& so_far, Assembler& out)
+      : out_(out),
+        parked_(so_far.parked_),
+        flags_dead_(so_far.flags_dead_),
+        flags_(so_far.flags_) {}
+
   void restore_flags(Assembler& out) const;
   void charge_context();
-  void look_up_context(BlockId block);
+  void look_up_context(BlockId block, BlockId twin);
+  void enter_context(BlockId block, std::uint32_t mark);
   void trace_context(BlockId next, std::int32_t uncharged);
   void enter_callee(BlockId block);
   void go_to_if(Condition condition, BlockId block);

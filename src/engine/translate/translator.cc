@@ -47,26 +47,31 @@ bool overwrites_flags_unread(Instructions instructions) {
 
 class RunTranslator {
  public:
-  RunTranslator(const Place& place, const Arrival& arrival) : place_(place), arrival_(arrival) {}
+  RunTranslator(const Place& place, const Arrival& arrival, Assembler& out = code_cache().code)
+      : out_(out), place_(place), arrival_(arrival) {}
 
   BlockId translate(Address start) {
     cache_.code.check_room();
     cache_.stubs.check_room();
     is_private_ = arrival_.traits.owner != kNone;
-    Instructions rest = plan_run(start, place_, is_private_);
-    run_ = cache_.runs.add({.area = place_.area,
-                            .start = start,
-                            .end = std::max(rest.back().end(), rest.back().address + 1),
-                            .first_block = cache_.blocks.size(),
-                            .end_block = 0,
-                            .calls = nullptr,
-                            .first_link = kNone,
-                            .first_check = static_cast<std::uint32_t>(cache_.check_bytes.size()),
-                            .end_check = 0,
-                            .is_stable = place_.is_stable,
-                            .is_suspended = false,
-                            .is_discarded = false});
-    std::optional<Address> next;
+    return translate(start, plan_run(start, place_, is_private_));
+  }
+
+  BlockId translate(Address start, Instructions rest) {
+    run_ = cache_.runs.add(
+        {.area = place_.area,
+         .start = start,
+         .end = rest.empty() ? start : std::max(rest.back().end(), rest.back().address + 1),
+         .first_block = cache_.blocks.size(),
+         .end_block = 0,
+         .calls = nullptr,
+         .first_link = kNone,
+         .first_check = static_cast<std::uint32_t>(cache_.check_bytes.size()),
+         .end_check = 0,
+         .is_stable = place_.is_stable,
+         .is_suspended = false,
+         .is_discarded = false});
+    std::optional<Address> next = start;
     while (!rest.empty()) {
       std::size_t count = 1;
       while (count < rest.size() && !rest[count].starts_block) ++count;
@@ -269,7 +274,7 @@ class RunTranslator {
   }
 
   void leave_run(Address next) {
-    if (const BlockId joined = close_relative(next); joined != kNone) {
+    if (const BlockId joined = block_ == kNone ? kNone : close_relative(next); joined != kNone) {
       tie(arrival_, joined);
       return;
     }
@@ -282,7 +287,7 @@ class RunTranslator {
   }
 
   CodeCache& cache_ = code_cache();
-  Assembler& out_ = cache_.code;
+  Assembler& out_;
   const Place& place_;
   Arrival arrival_;
   bool is_private_ = false;
@@ -303,6 +308,10 @@ Arrival after(BlockId block, RegisterSet parked, bool falls_through) {
 
 BlockId translate_run(Address address, const Place& place, const Arrival& arrival) {
   return RunTranslator(place, arrival).translate(address);
+}
+
+BlockId add_gateway(Address address, const Place& place) {
+  return RunTranslator(place, {}, code_cache().side_paths).translate(address, {});
 }
 
 bool needs_poll(BlockId from, Address target) {

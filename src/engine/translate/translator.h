@@ -22,6 +22,10 @@ Arrival after(BlockId block, RegisterSet parked, bool falls_through);
 // `arrival.from` becomes that block's edge without a counter.
 BlockId translate_run(Address address, const Place& place, const Arrival& arrival);
 
+// Adds a block without instructions, aside from other code, that goes on at `address`. That is
+// translated only when it is first reached.
+BlockId add_gateway(Address address, const Place& place);
+
 // Counts an edge to a block that exists already, and jumps there.
 void emit_counted_edge(Sequence& sequence, const Arrival& arrival, BlockId to);
 
