@@ -66,7 +66,7 @@ void add_sampling_options(OptionParser& parser, sample::SessionOptions& options)
   parser.custom("-e,--event", "EVENT", take_events,
                 "Sample these events, by perf's names, not cycles or the CPU clock");
   add_rate_option(parser, "-F,--freq", "HZ", 1'000'000, plan.frequency,
-                  "Take this many samples a second, not 997");
+                  "Take this many samples a second, not 499");
   add_rate_option(parser, "-c,--count", "PERIOD", std::uint64_t{1} << 62U, plan.period,
                   "Take a sample after this many events");
   parser.flag("--wall", plan.wall, "Sample blocked time too, with the stack that waited");

@@ -13,10 +13,13 @@ enum class Link : std::uint8_t { kImpossible, kPossible, kProved };
 // hold pieces of several moments, and this is what shows the seams.
 class CallLinks {
  public:
-  // Only a call with a fixed target can be proved or ruled out.
+  // Only a call with a fixed target can be proved.
   Link judge(const UnwoundFrame& caller, const UnwoundFrame& callee);
 
  private:
+  bool may_be_called_indirectly(const UnwoundFrame& callee);
+
+  absl::flat_hash_map<std::pair<const CodeObject*, std::uint64_t>, bool> referred_to_;
   absl::flat_hash_map<std::pair<const CodeSite*, const CodeSite*>, Link> answers_;
 };
 

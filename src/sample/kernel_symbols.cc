@@ -32,7 +32,9 @@ KernelSymbols::KernelSymbols(std::string kallsyms) : text_(std::move(kallsyms)) 
   for (std::size_t index = 0; index < symbols_.size(); ++index) {
     Symbol& symbol = symbols_[index];
     const Symbol* next = index + 1 < symbols_.size() ? &symbols_[index + 1] : nullptr;
-    symbol.base = bases.try_emplace(symbol.module, symbol.start).first->second;
+    const bool continues = index > 0 && symbols_[index - 1].module == symbol.module;
+    symbol.base = continues ? symbols_[index - 1].base
+                            : bases.try_emplace(symbol.module, symbol.start).first->second;
     symbol.end = next == nullptr ? kEndOfAddresses : next->start;
     if (next == nullptr || next->module != symbol.module) {
       symbol.end = symbol.start + std::min(symbol.end - symbol.start, kLongestLastFunction);

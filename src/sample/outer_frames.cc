@@ -1,5 +1,7 @@
 #include "sample/outer_frames.h"
 
+#include "sample/clock.h"
+
 namespace callscope::sample {
 namespace {
 
@@ -21,35 +23,49 @@ std::span<const UnwoundFrame> overlap_of(const UnwoundStack& cut) {
 // Such a seam is fleeting, so a new doubtful call counts only once it has been seen a few times.
 bool has_lasted(TrackedThread& thread, const Doubts& doubts) {
   constexpr unsigned kConvincingReads = 3;
+  constexpr std::uint64_t kTimeBetweenReads = 500 * kMicrosecond;  // Any closer, they are one.
   if (std::exchange(thread.last_doubts, doubts) != doubts) thread.reads_with_last_doubts = 0;
-  return ++thread.reads_with_last_doubts >= kConvincingReads || doubts == thread.accepted_doubts ||
+  if (const std::uint64_t now = monotonic_now();
+      now >= thread.last_counted_read + kTimeBetweenReads) {
+    thread.last_counted_read = now;
+    ++thread.reads_with_last_doubts;
+  }
+  return thread.reads_with_last_doubts >= kConvincingReads || doubts == thread.accepted_doubts ||
          doubts.count < thread.accepted_doubts.count;
 }
 
-}  // namespace
-
-NodeId find_known_caller(const KnownStack& known, const UnwoundStack& cut,
-                         const Architecture& architecture, const TrackedProcess& process,
-                         std::size_t& depth) {
+std::optional<KnownCaller> find_caller_in(const KnownStack& known, const UnwoundStack& cut,
+                                          const Architecture& architecture,
+                                          const TrackedProcess& process) {
   const std::vector<KnownFrame>& frames = known.frames;
   const auto same = std::find_if(frames.rbegin(), frames.rend(), [&](const KnownFrame& frame) {
     return frame.frame_address == cut.frame_address;
   });
-  if (cut.frame_address == 0 || frames.rend() - same < 2) return kNoId;
-  depth = frames.rend() - same - 1;
+  if (cut.frame_address == 0 || frames.rend() - same < 2) return std::nullopt;
+  const std::size_t depth = frames.rend() - same - 1;
   const std::span<const UnwoundFrame> overlap = overlap_of(cut);
-  if (depth + overlap.size() > frames.size()) return kNoId;
+  if (depth + overlap.size() > frames.size()) return std::nullopt;
   for (std::size_t step = 0; step < overlap.size(); ++step) {
-    if (frames[depth + step].pc != overlap[overlap.size() - 1 - step].pc) return kNoId;
+    if (frames[depth + step].pc != overlap[overlap.size() - 1 - step].pc) return std::nullopt;
   }
   const UnwoundFrame& last = cut.frames.back();
   if (same->pc != last.pc) {
     const UnwoundFrame then =
         locate_frame(architecture, process.space, same->pc, same->is_return_address);
     const std::uint64_t entry = function_entry_of(last);
-    if (then.object != last.object || entry == 0 || function_entry_of(then) != entry) return kNoId;
+    if (then.object != last.object || entry == 0 || function_entry_of(then) != entry)
+      return std::nullopt;
   }
-  return frames[depth - 1].node;
+  return KnownCaller{frames[depth - 1].node, depth};
+}
+
+}  // namespace
+
+std::optional<KnownCaller> find_known_caller(const TrackedThread& thread,
+                                             const Architecture& architecture,
+                                             const UnwoundStack& cut) {
+  const auto caller = find_caller_in(thread.last_stack, cut, architecture, *thread.process);
+  return caller ? caller : find_caller_in(thread.deep_stack, cut, architecture, *thread.process);
 }
 
 void close_open_stacks(std::vector<OpenStack>& open, const KnownStack& next, std::size_t shared) {
@@ -65,7 +81,21 @@ void close_open_stacks(std::vector<OpenStack>& open, const KnownStack& next, std
   }
 }
 
-std::optional<Doubts> LaterReader::judge_calls(std::span<const UnwoundFrame> frames,
+// Whether an earlier stack had the same function in the same place, with a proved call to it.
+bool LaterReader::has_proved_caller(const TrackedThread& thread, const Architecture& architecture,
+                                    const UnwoundFrame& callee, std::uint64_t frame_address) {
+  const std::vector<KnownFrame>& known = thread.deep_stack.frames;
+  const auto same = std::ranges::find(known, frame_address, &KnownFrame::frame_address);
+  if (same == known.end() || same == known.begin()) return false;
+  const KnownFrame& caller = same[-1];
+  return links_.judge(
+             locate_frame(architecture, thread.process->space, caller.pc, caller.is_return_address),
+             callee) == Link::kProved;
+}
+
+std::optional<Doubts> LaterReader::judge_calls(const TrackedThread& thread,
+                                               const Architecture& architecture,
+                                               std::span<const UnwoundFrame> frames,
                                                std::size_t first_caller) {
   // Only the outermost are counted, since the number of a recursion's calls varies.
   constexpr std::size_t kMostDoubts = 16;
@@ -76,8 +106,11 @@ std::optional<Doubts> LaterReader::judge_calls(std::span<const UnwoundFrame> fra
       continue;
     const Link link = links_.judge(*frame, frame[-1]);
     if (link == Link::kImpossible) return std::nullopt;
-    if (link == Link::kPossible && doubts.count < kMostDoubts)
-      doubts = {doubts.count + 1, absl::HashOf(doubts.hash, frame->pc)};
+    if (link == Link::kProved || doubts.count == kMostDoubts) continue;
+    // A later call has overwritten the outer frames of a stack that has returned.
+    if (has_proved_caller(thread, architecture, frame[-1], frame->stack_pointer))
+      return std::nullopt;
+    doubts = {doubts.count + 1, absl::HashOf(doubts.hash, frame->pc)};
   }
   return doubts;
 }
@@ -89,17 +122,23 @@ bool LaterReader::complete(TrackedThread& thread, const Architecture& architectu
     if (memory_.read_number(frame.pc_slot, architecture.word_size) != frame.pc) return false;
   }
   const std::size_t copied = cut.frames.size();
-  const auto before = std::tuple(cut.end, cut.bad_address, cut.frame_address);
   Unwinder(architecture, thread.process->space, memory_, {.most_frames = kMostSampledFrames}, cut)
       .resume();
-  const std::optional<Doubts> doubts =
-      cut.is_whole() && cut.frames.size() > copied ? judge_calls(cut.frames, copied) : std::nullopt;
+  const std::optional<Doubts> doubts = cut.is_whole() && cut.frames.size() > copied
+                                           ? judge_calls(thread, architecture, cut.frames, copied)
+                                           : std::nullopt;
   if (doubts && (has_lasted(thread, *doubts) || is_last_resort)) {
     thread.accepted_doubts = *doubts;
     return true;
   }
-  cut.frames.resize(copied);
-  std::tie(cut.end, cut.bad_address, cut.frame_address) = before;
+  std::size_t kept = copied;
+  while (kept < cut.frames.size() &&
+         links_.judge(cut.frames[kept], cut.frames[kept - 1]) == Link::kProved)
+    ++kept;
+  if (kept < cut.frames.size()) cut.frame_address = cut.frames[kept].stack_pointer;
+  cut.frames.resize(kept);
+  cut.end = StackEnd::kUnreadable;
+  cut.bad_address = cut.frame_address;
   return false;
 }
 

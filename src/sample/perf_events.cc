@@ -11,8 +11,9 @@
 namespace callscope::sample {
 namespace {
 
-// Not a round number, so that it falls into step with no timer of the program.
-constexpr std::uint64_t kDefaultFrequency = 997;
+// In a virtual machine a sample takes the kernel about 15 microseconds. It is not a round number,
+// so that it falls into step with no timer of the program.
+constexpr std::uint64_t kDefaultFrequency = 499;
 constexpr std::uint64_t kRecordOrigin = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
 
 std::string kernel_setting(std::string_view name) {

@@ -182,36 +182,39 @@ std::optional<BookedStack> Recording::book_cut_stack(TrackedThread& thread,
                                                      const RawSample& sample) {
   // Reading a long stack takes its cache lines from the thread, so the longer it is, the rarer.
   constexpr std::uint64_t kRestPerFrame = 2 * kMicrosecond;
+  constexpr unsigned kSettlingReads = 8;
   last_cut_time_ = std::max(last_cut_time_, sample.time);
   const Architecture& architecture = *sample.architecture;
   const std::size_t copied = stack_.frames.size();
-  std::size_t known_depth = 0;
-  NodeId known_caller =
-      find_known_caller(thread.last_stack, stack_, architecture, *thread.process, known_depth);
-  if (known_caller == kNoId)
-    known_caller =
-        find_known_caller(thread.deep_stack, stack_, architecture, *thread.process, known_depth);
+  std::optional<KnownCaller> known = find_known_caller(thread, architecture, stack_);
 
   FrameMethod outer_link = FrameMethod::kTables;
   const std::uint64_t now = monotonic_now();
-  const bool is_known_nearer =
-      known_caller != kNoId && now + thread.last_stack.time > 2 * sample.time;
-  const bool may_read = tasks.is_live() && !is_known_nearer &&
-                        (known_caller == kNoId || sample.time >= thread.next_read);
-  if (may_read && later_reader_.complete(thread, architecture,
-                                         known_caller == kNoId && !sample.may_wait, stack_)) {
+  const bool is_known_nearer = known && now + thread.last_stack.time > 2 * sample.time;
+  const bool may_read =
+      tasks.is_live() && !is_known_nearer && (!known || sample.time >= thread.next_read);
+  if (may_read &&
+      later_reader_.complete(thread, architecture, !known && !sample.may_wait, stack_)) {
     const std::size_t read = stack_.frames.size() - copied;
     mark_seam(stack_.frames, copied, read, FrameMethod::kLaterRead, outer_link);
     const BookedStack booked = book(thread, stack_, sample.time);
     thread.last_stack.time = now;
-    thread.next_read = sample.time + read * kRestPerFrame;
+    const bool is_settled = thread.reads_with_last_doubts >= kSettlingReads;
+    thread.next_read = is_settled ? sample.time + read * kRestPerFrame : 0;
     next_deep_read_ = thread.next_read;
     if (!covers(thread.deep_stack, thread.last_stack, read)) thread.deep_stack = thread.last_stack;
     return booked;
   }
-  if (known_caller == kNoId) return std::nullopt;
-  mark_seam(stack_.frames, copied, known_depth, FrameMethod::kOtherSample, outer_link);
-  const NodeId node = add_frames(thread, known_caller, stack_.frames, outer_link, sample.time);
+  if (!known && stack_.frames.size() > copied) {
+    known = find_known_caller(thread, architecture, stack_);
+    outer_link = FrameMethod::kOtherSample;
+  }
+  if (!known || !is_guess(outer_link)) stack_.frames.resize(copied);
+  if (!known) return std::nullopt;
+  const std::size_t read = stack_.frames.size() - copied;
+  mark_seam(stack_.frames, copied, known->depth + read,
+            read > 0 ? FrameMethod::kLaterRead : FrameMethod::kOtherSample, outer_link);
+  const NodeId node = add_frames(thread, known->node, stack_.frames, outer_link, sample.time);
   return BookedStack{or_merged(thread, node, stack_.frames[0], sample.time), true, true};
 }
 

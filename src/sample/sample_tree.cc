@@ -32,15 +32,23 @@ PlaceId SampleTree::place_id(const Place& place) {
   return place_ids_[key] = places_.size() - 1;
 }
 
+// Most nodes are made right after their parent. Those are found there, and stay out of the map.
 NodeId SampleTree::find_or_add(NodeId parent, PlaceId place, FrameMethod link, std::size_t limit) {
   const std::uint64_t key =
       std::uint64_t{parent} << 32U | place << 3U | static_cast<unsigned>(link);
+  const Node wanted{parent, static_cast<std::uint32_t>(key)};
+  const NodeId next = parent + 1;
+  if (next < nodes_.size() && nodes_[next] == wanted) return next;
   if (nodes_.size() >= limit) {
     const auto known = children_.find(key);
     return known == children_.end() ? kNoId : known->second;
   }
+  if (next == nodes_.size()) {
+    nodes_.push_back(wanted);
+    return next;
+  }
   const auto [entry, is_new] = children_.try_emplace(key, nodes_.size());
-  if (is_new) nodes_.push_back({parent, static_cast<std::uint32_t>(key)});
+  if (is_new) nodes_.push_back(wanted);
   return entry->second;
 }
 

@@ -63,6 +63,7 @@ class SampleTree {
     NodeId parent;  // kNoId for a thread's root, which is no frame.
     std::uint32_t place_and_link;
 
+    bool operator==(const Node&) const = default;
     [[nodiscard]] PlaceId place() const { return place_and_link >> 3U; }
     // How the parent was found: kTables, or a guess.
     [[nodiscard]] FrameMethod link() const { return static_cast<FrameMethod>(place_and_link & 7U); }

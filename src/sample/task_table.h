@@ -79,6 +79,7 @@ struct TrackedThread {
   Doubts accepted_doubts = {};
   Doubts last_doubts = {};
   unsigned reads_with_last_doubts = 0;
+  std::uint64_t last_counted_read = 0;
 };
 
 class TaskTable {

@@ -31,7 +31,9 @@ def without_perf(build):
 
 def recorder(callscope, prefix):
     def record(*arguments):
-        result = processes.run([*prefix, EXECUTABLE, "sample", *arguments], **callscope.options())
+        """At 1 kHz, so that a sample is a millisecond, unless the arguments say otherwise."""
+        result = processes.run([*prefix, EXECUTABLE, "sample", "-F", 1000, *arguments],
+                               **callscope.options())
         assert result.status == 0, result.stderr
         assert result.stderr.count(TIMER_NOTICE) == bool(prefix)
         return Samples(callscope, result=result)

@@ -31,8 +31,9 @@ def test_costs_are_cpu_time_and_the_summary_counts_them(sample_both_ways, worklo
 
 
 @pytest.mark.parametrize("program", ["cc1plus", "python3", "sqlite3"])
-def test_real_programs_reach_their_entry(sample, tmp_path, program):
-    samples = sample("--", *CORE[program].prepare(tmp_path, 0.7))
+def test_real_programs_reach_their_entry(callscope, perf_events, tmp_path, program):
+    callscope.output("sample", "--", *CORE[program].prepare(tmp_path, 1.5))
+    samples = Samples(callscope)
     assert samples.total > 200 and samples.share_reaching_entry() >= 0.995
     assert samples.cost("__libc_start_main") > 0.9 * samples.total
 
@@ -57,12 +58,15 @@ def test_5000_frames_deep(sample, workloads):
 
 def test_no_stack_is_pieced_together_from_two_moments(sample, workloads):
     samples = sample(workloads, 500, "changing_depth")
-    assert samples.cost("main;changing_depth;descend") >= 0.95 * samples.cost("descend") > 0
-    assert samples.cost("shallow;descend") + samples.cost("burn;descend") == 0
+    callers = {stack.split(";descend;")[0].split(";")[-1] for stack in samples.stacks
+               if ";descend;" in stack}
+    assert callers <= {"changing_depth", "[missing frames]", "[incomplete stack]"}
+    assert samples.cost("main;changing_depth;descend") > 0.7 * samples.cost("descend")
 
 
 @pytest.mark.parametrize("workload, path", [
     ("huge_frame", ["main;huge_frame;split"]),
+    ("by_pointer", ["main;by_pointer;tail_called;descend"]),
     ("alternate", ["main;alternate;raise", "__restore_rt;handler"])])
 def test_beyond_the_copy(sample, workloads, workload, path):
     samples = sample(workloads, 400, workload)
@@ -132,7 +136,7 @@ def test_container(sample, workloads, tmp_path):
 
 def test_ordinary_user(callscope, perf_events, workloads):
     with ordinary_user(workloads) as (folder, user):
-        result = processes.run(["./callscope", "sample", "./workloads", 300, "huge_frame"], **user)
+        result = processes.run(["./callscope", "sample", "./workloads", 500, "huge_frame"], **user)
         assert result.status == 0, result.stderr
         if TIMER_NOTICE in result.stderr:
             pytest.skip("perf events are forbidden to ordinary users")

@@ -45,6 +45,11 @@ CALLS(deep_long, descend(5000, 600))
 CALLS(deep_short, descend(5000, 200))
 CALLS(deep, deep_long(); deep_short())
 
+CALLS(tail_called, descend(5000, 200))
+FUNCTION void tail_calls(void) { tail_called(); }
+static void (*volatile pointer)(void) = tail_calls;
+CALLS(by_pointer, pointer())
+
 CALLS(shallow, burn(3))
 CALLS(changing_depth, descend(1000 + rand() % 4000, 3); shallow())
 
@@ -140,6 +145,7 @@ int main(int argc, char** argv) {
     WORKLOAD(alternate);
     WORKLOAD(page_faults);
     WORKLOAD(system_calls);
+    WORKLOAD(by_pointer);
     WORKLOAD(gap);
     WORKLOAD(naps);
     WORKLOAD(threads);
