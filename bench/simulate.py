@@ -1,4 +1,4 @@
-"""`callscope valgrind` beside Callgrind with both simulators, and beside Cachegrind with neither."""
+"""`callscope valgrind` beside Callgrind with both simulators, and Cachegrind with neither."""
 
 import argparse
 import re

@@ -27,7 +27,7 @@ class Destination {
   // The last counts of an address space that is gone.
   virtual void end(AddressSpace space) = 0;
   // The same for a process that waits for them to be written. Its end() follows.
-  virtual void finish(AddressSpace /*space*/) {}
+  virtual void finish(AddressSpace space) { end(std::move(space)); }
   // The counts so far of spaces that go on. Returns the names of the files. With `is_everything`
   // it is about the whole session, so it includes the spaces that have ended.
   virtual std::string dump(std::vector<AddressSpace> spaces, const std::string& reason,

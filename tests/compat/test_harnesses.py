@@ -149,7 +149,8 @@ def test_callgrind_control_in_an_empty_environment(stand_in, build):
 @pytest.mark.parametrize("flags", [[], ["--inclusive=yes"], ["--tree=both", "--show-percs=no"],
                                    ["--show=Dw,Ir", "--sort=Dw:90,Ir"]], ids=" ".join)
 def test_callgrind_annotate_lists_the_same_rows_as_the_real_one(stand_in, build, flags):
-    stand_in.callgrind("--cache-sim=yes", "--toggle-collect=region_outer", build("regions/nested.c"))
+    program = build("regions/nested.c")
+    stand_in.callgrind("--cache-sim=yes", "--toggle-collect=region_outer", program)
     ours, theirs = (
         sorted(tuple(re.sub(r" \[.*\]$", "", line).split()) for line in stand_in.output(
             reader, "--auto=no", "--threshold=100", *flags, "out").partition(

@@ -12,7 +12,8 @@ CALLGRIND = ["valgrind", "--tool=callgrind"]
 
 
 def test_program_keeps_the_process_id_and_has_no_extra_child(stand_in, requests):
-    with processes.started([*CALLGRIND, requests, "pid", "ask", "5"], **stand_in.options) as process:
+    command = [*CALLGRIND, requests, "pid", "ask", "5"]
+    with processes.started(command, **stand_in.options) as process:
         assert process.wait() == 0
         # Complete as soon as the process has ended, with no pipe to wait for.
         path = stand_in.directory / f"callgrind.out.{process.pid}"
@@ -193,7 +194,8 @@ def test_each_tool_ignores_the_requests_of_the_other(stand_in, requests):
     assert stand_in.ticks("[co]*") == {"out.1": 20, "out": 0, "cache": 300}
 
 
-@pytest.mark.parametrize("flags", [[], ["--cache-sim=yes"], ["--toggle-collect=main"]], ids=" ".join)
+@pytest.mark.parametrize("flags", [[], ["--cache-sim=yes"], ["--toggle-collect=main"]],
+                         ids=" ".join)
 @pytest.mark.parametrize("source, words", [
     ("fibonacci", []), ("mutual_recursion", ["9"]), ("tangled_recursion", [])])
 def test_deeper_activations_have_a_second_name_by_default(stand_in, build, source, words, flags):
@@ -201,7 +203,8 @@ def test_deeper_activations_have_a_second_name_by_default(stand_in, build, sourc
     processes.output_of(["/usr/bin/valgrind", "--tool=callgrind", "--callgrind-out-file=peer",
                          program, *words], **stand_in.options)
     ours, theirs = stand_in.callgrind(*flags, program, *words), stand_in.graph("peer")
-    twins = [name for name in theirs.costs_in(program) if name.endswith("'2")]
+    # Callgrind takes the loop to spin's first instruction for recursion.
+    twins = [name for name in theirs.costs_in(program) if name.endswith("'2") and name != "spin'2"]
     assert twins
     for name in [*twins, *(twin[:-2] for twin in twins)]:
         assert ours.self_costs[name] == theirs.self_costs[name]

@@ -138,7 +138,8 @@ def test_repeatable_runs_are_the_same_in_every_event(build, record):
     assert first.result.stdout == second.result.stdout
     assert len(set(first.result.stdout.split())) == 7
     assert first.json()["events"] == second.json()["events"]
-    assert record(program, flags=flags, env={"LONG": "x" * 999}).result.stdout == first.result.stdout
+    longer = record(program, flags=flags, env={"LONG": "x" * 999})
+    assert longer.result.stdout == first.result.stdout
     varied = [record(program).result.stdout.split()[4:] for _ in range(2)]
     assert set(varied[0]).isdisjoint(varied[1])
 

@@ -149,7 +149,7 @@ void BlockTracer::describe_fetches(std::span<const PlannedInstruction> instructi
   static std::vector<TracedFetch> fetches;
   fetches.clear();
   const auto line_of = [](Address byte) { return byte / settings().instruction_cache.line_bytes; };
-  for (std::uint16_t index = 0; index < instructions.size(); ++index) {
+  for (std::uint16_t index = 0; index < block_.instruction_count; ++index) {
     const Instruction& instruction = instructions[index];
     if (index > 0 && line_of(instruction.end() - 1) == line_of(instruction.address - 1)) continue;
     fetches.push_back({instruction.address, counters(index, shared::kFetchMiss, 2),
