@@ -38,6 +38,7 @@ add_subdirectory(src/engine)
 add_subdirectory(src/count)
 add_subdirectory(src/compat)
 add_subdirectory(src/cli)
+add_subdirectory(packaging)
 
 option(CALLSCOPE_TESTS "Build the unit tests" ON)
 if(CALLSCOPE_TESTS)

@@ -1,6 +1,7 @@
 # The front door. Each target first installs the packages that it lacks, on Debian and Ubuntu.
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+PREFIX ?= /usr/local
 # The system's interpreter, because it is the one that sees the system's packages.
 PYTHON ?= /usr/bin/python3
 
@@ -11,13 +12,20 @@ configure = cmake -S . -B build -G Ninja --log-level=WARNING -DCALLSCOPE_TESTS=$
   -DCMAKE_UNITY_BUILD=$(UNITY) -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 $(CMAKE_FLAGS)
 compile = cmake --build build --parallel $(JOBS)
 
-.PHONY: all demo test test-cpython lint bench clean
+.PHONY: all install package demo test test-cpython lint bench clean
 .NOTPARALLEL:
 
 all:
 	@scripts/install-packages build
 	$(call configure,OFF)
 	$(compile)
+
+install: all
+	cmake --install build --prefix "$(PREFIX)"
+
+package: all
+	@scripts/install-packages package
+	cd build && cpack
 
 demo: all
 	@scripts/install-packages demo

@@ -40,7 +40,7 @@ int run(const CountOptions& options) {
   if (options.settings.is_repeatable) fix_address_layout();
   SharedFile file(options, engine);
   CommandProcess process([&] { become_engine(std::move(program), engine, file.descriptor()); });
-  OutputFile output(expand_output_name(options.output, process.pid()),
+  OutputFile output(expand_profile_name(options.output, process.pid()),
                     options.keeps_previous_output ? OutputFile::Previous::kKeepAsOld
                                                   : OutputFile::Previous::kReplace);
   const int collector = fork();

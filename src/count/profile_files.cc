@@ -59,7 +59,8 @@ void ProfileFiles::end(AddressSpace space) {
 std::string ProfileFiles::dump(std::vector<AddressSpace> spaces, const std::string& reason,
                                bool is_everything) {
   const std::string& path = output_.path();
-  const bool is_stream = path == "-" || path.starts_with("/dev/");
+  const bool is_stream =
+      path == "-" || (path.starts_with("/dev/") && !path.starts_with("/dev/shm/"));
   std::optional<OutputFile> file;
   try {
     file.emplace(format_text("{}.{}", is_stream ? kDefaultProfileName : path, ++dumps_));

@@ -73,7 +73,7 @@ class Dumps {
 
 int record_and_write(const SampleOptions& options) {
   Session session(options.session);
-  OutputFile output(expand_output_name(options.output, session.main_pid()),
+  OutputFile output(expand_profile_name(options.output, session.main_pid()),
                     options.keeps_previous_output ? OutputFile::Previous::kKeepAsOld
                                                   : OutputFile::Previous::kReplace);
   session.start();

@@ -2,19 +2,38 @@
 
 #include <sys/utsname.h>
 
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
 #include "support/environment.h"
 #include "support/error.h"
 
 namespace callscope {
 namespace {
 
+// Slurm comes last: under mpirun inside a job it numbers the launchers, not the ranks.
+constexpr std::array kRankVariables{"OMPI_COMM_WORLD_RANK", "PMIX_RANK",   "PMI_RANK",
+                                    "MV2_COMM_WORLD_RANK",  "PALS_RANKID", "SLURM_PROCID"};
+
 std::string_view mpi_rank() {
-  // Slurm comes last: under mpirun inside a job it numbers the launchers, not the ranks.
-  for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK",
-                           "PALS_RANKID", "SLURM_PROCID"}) {
+  for (const char* name : kRankVariables) {
     if (const auto rank = environment_variable(name)) return *rank;
   }
   return "0";
+}
+
+// A batch script has SLURM_PROCID too, but is no step.
+bool is_one_of_several_ranks() {
+  return std::any_of(kRankVariables.begin(), kRankVariables.end() - 1, environment_variable) ||
+         environment_variable("SLURM_STEP_NUM_TASKS").value_or("1") != "1";
+}
+
+bool tells_ranks_apart(std::string_view pattern) {
+  const auto has = [pattern](std::string_view part) {
+    return pattern.find(part) != std::string_view::npos;
+  };
+  return has("%r") || (has("%p") && has("%h")) || std::ranges::any_of(kRankVariables, has);
 }
 
 std::string host_name() {
@@ -44,6 +63,15 @@ std::string take_placeholder(std::string_view& rest, std::string_view pattern, p
 }
 
 }  // namespace
+
+std::string expand_profile_name(std::string_view pattern, pid_t pid) {
+  std::filesystem::path path = expand_output_name(pattern, pid);
+  const bool is_stream = pattern == "-" || pattern.starts_with("/dev/fd/") ||
+                         pattern.starts_with("/dev/std") || pattern == "/dev/null";
+  if (is_stream || !is_one_of_several_ranks() || tells_ranks_apart(pattern)) return path;
+  return path.replace_filename(
+      format_text("{}-rank{}{}", path.stem().string(), mpi_rank(), path.extension().string()));
+}
 
 std::string expand_output_name(std::string_view pattern, pid_t pid) {
   std::string name;

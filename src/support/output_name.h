@@ -12,4 +12,8 @@ namespace callscope {
 // a percent sign, and for a variable that is not set.
 std::string expand_output_name(std::string_view pattern, pid_t pid);
 
+// The same for a recorder's profile. Ranks must not overwrite one another, so under a launcher a
+// name that does not tell them apart gets the rank before its extension: "callscope-rank3.prof".
+std::string expand_profile_name(std::string_view pattern, pid_t pid);
+
 }  // namespace callscope

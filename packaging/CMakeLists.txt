@@ -1,0 +1,32 @@
+include(GNUInstallDirs)
+
+# callscope finds its engine beside itself, so the tree can be moved. bin/ holds only a link.
+set(private_folder ${CMAKE_INSTALL_LIBEXECDIR}/callscope)
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
+file(CREATE_LINK ../${private_folder}/callscope ${CMAKE_CURRENT_BINARY_DIR}/bin/callscope SYMBOLIC)
+install(TARGETS callscope callscope-engine DESTINATION ${private_folder})
+install(DIRECTORY ${PROJECT_BINARY_DIR}/valgrind-bin DESTINATION ${private_folder})
+install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin/ DESTINATION ${CMAKE_INSTALL_BINDIR})
+
+add_custom_command(OUTPUT man/callscope.1
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/write-man-pages $<TARGET_FILE:callscope> man
+  DEPENDS callscope write-man-pages)
+add_custom_target(man_pages ALL DEPENDS man/callscope.1)
+install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+
+install(FILES completions/callscope DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES completions/_callscope DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+install(FILES completions/callscope.fish
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
+install(DIRECTORY ../docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES ../CHANGELOG.md ../LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The callscope maintainers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Profiler that counts every call, samples and prints stacks")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# These are loaded only when they are needed.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libdebuginfod1, libpfm4")
+set(CPACK_STRIP_FILES ON)
+include(CPack)
