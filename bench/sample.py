@@ -3,7 +3,6 @@
 import argparse
 import re
 import resource
-import statistics
 from dataclasses import dataclass
 
 from bench.measure import CALLSCOPE, WORK, Command, timed
@@ -24,7 +23,7 @@ class Cost:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--repeats", type=int, default=15, help="pairs of runs for the slowdown")
+    parser.add_argument("--repeats", type=int, default=15, help="the fastest run counts")
     parser.add_argument("--scale", type=float, default=1)
 
 
@@ -96,9 +95,8 @@ def measure_defaults(commands: dict[str, Command], repeats: int) -> None:
         pairs = [(wall_time(), wall_time(*recorder)) for _ in range(repeats)]
         timed([*recorder, *command])
         stacks = folded_stacks(timed([CALLSCOPE, "convert", "--to", "folded", PROFILE]).output)
-        table.add([name, f"{statistics.median(alone for alone, _ in pairs):.2f}",
-                   f"{statistics.median(sampled / alone for alone, sampled in pairs) - 1:.1%}",
-                   share_at_entry(stacks)])
+        alone, sampled = min(pair[0] for pair in pairs), min(pair[1] for pair in pairs)
+        table.add([name, f"{alone:.2f}", f"{sampled / alone - 1:.1%}", share_at_entry(stacks)])
 
 
 def run(options: argparse.Namespace) -> None:
