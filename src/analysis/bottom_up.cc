@@ -13,6 +13,7 @@ namespace {
 
 struct StackShare {
   ContextId context;
+  ContextId innermost;
   std::uint64_t cost;
 };
 
@@ -22,6 +23,7 @@ struct CallerBranch {
   std::uint32_t parent_row;
   FunctionId function;
   std::vector<StackShare> shares;
+  std::uint64_t calls = 0;
 
   bool operator<(const CallerBranch& other) const {
     return std::tie(cost, other.number) < std::tie(other.cost, number);
@@ -29,7 +31,7 @@ struct CallerBranch {
 };
 
 std::vector<StackShare> first_shares(const MergedTree& tree, std::size_t function_count,
-                                     const std::vector<FunctionId>& leaves) {
+                                     const std::vector<FunctionId>& leaves, bool counts_calls) {
   std::vector<bool> is_leaf(function_count, leaves.empty());
   for (const FunctionId leaf : leaves) is_leaf[leaf] = true;
   const std::vector<std::uint64_t> costs =
@@ -38,8 +40,9 @@ std::vector<StackShare> first_shares(const MergedTree& tree, std::size_t functio
   std::vector<StackShare> shares;
   for (ContextId node = 0; node < costs.size(); ++node) {
     is_covered[node] = tree.parent[node] != kNoId && is_covered[tree.parent[node]];
-    if (is_covered[node] || !is_leaf[tree.group[node]] || costs[node] == 0) continue;
-    shares.push_back({node, costs[node]});
+    if (is_covered[node] || !is_leaf[tree.group[node]] || (costs[node] == 0 && !counts_calls))
+      continue;
+    shares.push_back({node, node, costs[node]});
     is_covered[node] = !leaves.empty();
   }
   return shares;
@@ -48,7 +51,8 @@ std::vector<StackShare> first_shares(const MergedTree& tree, std::size_t functio
 }  // namespace
 
 Selection select_bottom_up(const Profile& profile, EventId event,
-                           const std::vector<FunctionId>& leaves, RowLimits limits) {
+                           const std::vector<FunctionId>& leaves, RowLimits limits,
+                           bool counts_calls) {
   const MergedTree tree = merge_stacks(profile, event, one_group_per_function(profile));
   std::vector<CallerBranch> heap;
   std::vector<std::uint32_t> place_of(profile.functions.size(), kNoId);
@@ -63,8 +67,9 @@ Selection select_bottom_up(const Profile& profile, EventId event,
       }
       CallerBranch& branch = heap[place_of[function]];
       branch.cost += share.cost;
+      if (counts_calls) branch.calls += tree.calls[share.innermost];
       const ContextId caller = tree.parent[share.context];
-      if (caller != kNoId) branch.shares.push_back({caller, share.cost});
+      if (caller != kNoId) branch.shares.push_back({caller, share.innermost, share.cost});
     }
     for (auto branch = heap.begin() + std::ptrdiff_t(first); branch != heap.end(); ++branch) {
       place_of[branch->function] = kNoId;
@@ -75,7 +80,8 @@ Selection select_bottom_up(const Profile& profile, EventId event,
   std::vector<ContextId> parents;
   std::vector<FunctionId> functions;
   std::vector<std::uint64_t> costs;
-  split(first_shares(tree, profile.functions.size(), leaves), kNoId);
+  std::vector<std::uint64_t> calls;
+  split(first_shares(tree, profile.functions.size(), leaves, counts_calls), kNoId);
   while (!heap.empty() && costs.size() < limits.most_rows && heap[0].cost >= limits.least_cost) {
     std::pop_heap(heap.begin(), heap.end());
     const CallerBranch branch = std::move(heap.back());
@@ -83,6 +89,7 @@ Selection select_bottom_up(const Profile& profile, EventId event,
     parents.push_back(branch.parent_row);
     functions.push_back(branch.function);
     costs.push_back(branch.cost);
+    calls.push_back(branch.calls);
     split(branch.shares, static_cast<std::uint32_t>(costs.size() - 1));
   }
 
@@ -95,6 +102,7 @@ Selection select_bottom_up(const Profile& profile, EventId event,
                                             .object = profile.functions[functions[node]].object,
                                             .depth = depth});
     (leaves.empty() ? row.self : row.inclusive) = costs[node];
+    if (counts_calls) row.calls = calls[node];
   }
   return selection;
 }

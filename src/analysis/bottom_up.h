@@ -6,8 +6,10 @@ namespace callscope {
 
 // The tree that starts at the innermost frames and branches into their callers. A row's cost is
 // the self cost of its tree's first function along that chain of callers. With `leaves`, the trees
-// start at the outermost calls of those functions, and the costs are inclusive.
+// start at the outermost calls of those functions, and the costs are inclusive. With
+// `counts_calls`, a row also has the calls of that first function along its chain.
 Selection select_bottom_up(const Profile& profile, EventId event,
-                           const std::vector<FunctionId>& leaves, RowLimits limits);
+                           const std::vector<FunctionId>& leaves, RowLimits limits,
+                           bool counts_calls = false);
 
 }  // namespace callscope

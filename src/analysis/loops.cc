@@ -85,6 +85,10 @@ class LoopFinder {
       loop.entries += count;
       add_costs(graph_.blocks[block], loop);
     }
+    loop.blocks.push_back(head);
+    for (const auto& [block, count] : entries) {
+      if (block != head) loop.blocks.push_back(block);
+    }
     Edge busiest_back;
     std::uint64_t rounds = 0;
     std::uint64_t leaving_head = exits_[head];
@@ -122,6 +126,11 @@ class LoopFinder {
 
 std::vector<Loop> find_loops(const Profile& profile, const std::vector<CodePlace>& code,
                              EventId event, std::uint64_t calls) {
+  return trace_control_flow(profile, code, event, calls).loops;
+}
+
+ControlFlow trace_control_flow(const Profile& profile, const std::vector<CodePlace>& code,
+                               EventId event, std::uint64_t calls) {
   const std::optional<EventId> instructions = event_named(profile, "Ir");
   if (!instructions || code.empty()) return {};
   // Such a row is many functions in one, whose returns would pass for falling through.
@@ -136,8 +145,9 @@ std::vector<Loop> find_loops(const Profile& profile, const std::vector<CodePlace
                                   place.calls.end());
     }
   }
-  return LoopFinder(counted, event, build_flow_graph(profile, counted, *instructions, calls))
-      .find();
+  FlowGraph graph = build_flow_graph(profile, counted, *instructions, calls);
+  std::vector<Loop> loops = LoopFinder(counted, event, graph).find();
+  return {std::move(counted), std::move(graph), std::move(loops)};
 }
 
 }  // namespace callscope

@@ -23,13 +23,6 @@ bool names_a_profile(const std::string& word) {
   return !S_ISREG(status.st_mode) || InputFile(word).first_bytes(4) != "\177ELF";
 }
 
-PathMove parse_move(const std::string& text) {
-  const std::size_t equals = text.find('=');
-  if (text.empty() || equals == 0) throw UsageError("OLD=NEW or a directory");
-  if (equals == std::string::npos) return {std::nullopt, text};
-  return {text.substr(0, equals), text.substr(equals + 1)};
-}
-
 AnnotateOptions parse_annotate_options(OptionParser& parser) {
   AnnotateOptions options;
   AnnotationRequest& request = options.request;
@@ -38,18 +31,13 @@ AnnotateOptions parse_annotate_options(OptionParser& parser) {
   bool assembly = false;
   bool intel = false;
   std::optional<double> threshold;
-  const auto take_move = [&](const std::string& text) {
-    request.moves.push_back(parse_move(text));
-  };
   const auto take_extra = [&](const std::string& name) { request.extra_events.push_back(name); };
   const auto take_threshold = [&](const std::string& text) { threshold = parse_percent(text); };
   parser.positional("FILE", first, "The profile (callscope.prof), or - for standard input");
   parser.positional("FUNCTION", second, "A name or a glob, if not the three costliest functions");
   parser.flag("--asm", assembly, "Show instructions in place of source lines");
   parser.flag("--intel", intel, "The same, in Intel's syntax");
-  parser.custom("--source-map", "OLD=NEW", take_move,
-                "Look under NEW for files that were under OLD. A directory alone is searched for "
-                "any end of their paths (may be repeated)");
+  add_source_map_option(parser, request.moves);
   parser.number("-C,--context", "N", request.context, "Show N rows around each that ran (3)");
   parser.custom("--threshold", "PERCENT", take_threshold,
                 "Show the rows with this share of their function (0, or 2 without FUNCTION)");

@@ -94,9 +94,7 @@ DiffOptions parse_diff_options(OptionParser& parser) {
 
 NamedProfile load_side(const std::string& path, const ProfileView& view) {
   InputFile input(path);
-  NamedProfile named{input.name(), load_profile(input, Detail::kFunctions)};
-  blaming(named.name, [&] { apply_view(view, named.profile); });
-  return named;
+  return load_viewed(input, Detail::kFunctions, view);
 }
 
 int run_diff(OptionParser& parser) {

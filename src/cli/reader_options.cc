@@ -5,6 +5,16 @@
 #include <charconv>
 
 namespace callscope {
+namespace {
+
+PathMove parse_move(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (text.empty() || equals == 0) throw UsageError("OLD=NEW or a directory");
+  if (equals == std::string::npos) return {std::nullopt, text};
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+}  // namespace
 
 double parse_percent(std::string_view text) {
   if (text.ends_with('%')) text.remove_suffix(1);
@@ -24,6 +34,19 @@ void add_view_options(OptionParser& parser, ProfileView& view) {
       "Drop the stacks that pass through F (may be repeated)");
   parser.flag("--exact-frames", view.exact_frames, "Drop the frames that a sampler guessed");
   parser.flag("--inlined", view.separates_inlined, "Treat inlined functions as functions");
+}
+
+NamedProfile load_viewed(InputFile& input, Detail detail, const ProfileView& view) {
+  NamedProfile named{input.name(), load_profile(input, detail)};
+  blaming(named.name, [&] { apply_view(view, named.profile); });
+  return named;
+}
+
+void add_source_map_option(OptionParser& parser, std::vector<PathMove>& moves) {
+  const auto take_move = [&moves](const std::string& text) { moves.push_back(parse_move(text)); };
+  parser.custom("--source-map", "OLD=NEW", take_move,
+                "Look under NEW for files that were under OLD. A directory alone is searched for "
+                "any end of their paths (may be repeated)");
 }
 
 void TableOptions::add_to(OptionParser& parser, const std::string& row_names,

@@ -7,7 +7,10 @@
 #include <string_view>
 
 #include "cli/option_parser.h"
+#include "formats/load_profile.h"
+#include "report/comparison.h"
 #include "report/profile_view.h"
+#include "report/recorded_files.h"
 #include "report/text_table.h"
 
 namespace callscope {
@@ -17,6 +20,11 @@ double parse_percent(std::string_view text);
 
 // --focus, --ignore, --exact-frames and --inlined.
 void add_view_options(OptionParser& parser, ProfileView& view);
+
+// Reads a profile and applies those options to it.
+NamedProfile load_viewed(InputFile& input, Detail detail, const ProfileView& view);
+
+void add_source_map_option(OptionParser& parser, std::vector<PathMove>& moves);
 
 // -n, --all, --full-names and --json.
 class TableOptions {

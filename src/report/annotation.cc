@@ -21,12 +21,13 @@ std::vector<CostRow> functions_to_annotate(const Profile& profile, EventId event
   return rows;
 }
 
+}  // namespace
+
 // Callgrind knows of no call to a thread's first function.
 std::uint64_t times_entered(const CostRow& function) {
   return std::max<std::uint64_t>(function.calls.value_or(0), 1);
 }
 
-// In a recursive function, one call may run inside another, and their sum counts it twice.
 void limit_to_function(AnnotatedFunction& function) {
   const std::uint64_t most = cost_in(function.function, Order::kInclusive);
   for (Loop& loop : function.loops) loop.inclusive = std::min(loop.inclusive, most);
@@ -36,8 +37,6 @@ void limit_to_function(AnnotatedFunction& function) {
     }
   }
 }
-
-}  // namespace
 
 Annotation annotate(Profile& profile, const AnnotationRequest& request) {
   Annotation annotation;

@@ -64,6 +64,12 @@ struct Annotation {
   std::uint64_t functions_left_out = 0;
 };
 
+// For finding loops: at least 1.
+std::uint64_t times_entered(const CostRow& function);
+
+// In a recursive function, one call may run inside another, and their sum counts it twice.
+void limit_to_function(AnnotatedFunction& function);
+
 // Adds derived events to the profile. Throws Error if it lacks what is asked for.
 Annotation annotate(Profile& profile, const AnnotationRequest& request);
 

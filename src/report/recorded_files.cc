@@ -105,8 +105,7 @@ const RecordedFiles::Binary& RecordedFiles::binary(ObjectId object) {
   return binary;
 }
 
-const CodeMap& RecordedFiles::code_map(ObjectId object) {
-  static const CodeMap kEmpty;
+ObjectFile* RecordedFiles::symbols(ObjectId object) {
   const auto [entry, is_new] = symbols_.try_emplace(object);
   try {
     if (is_new) {
@@ -115,9 +114,15 @@ const CodeMap& RecordedFiles::code_map(ObjectId object) {
                            {.debug_directories = {}, .sysroot = {}, .may_download = false});
     }
   } catch (const Error&) {
-    return kEmpty;
+    return nullptr;
   }
-  return entry->second == nullptr ? kEmpty : entry->second->code_map();
+  return entry->second.get();
+}
+
+const CodeMap& RecordedFiles::code_map(ObjectId object) {
+  static const CodeMap kEmpty;
+  const ObjectFile* file = symbols(object);
+  return file == nullptr ? kEmpty : file->code_map();
 }
 
 }  // namespace callscope

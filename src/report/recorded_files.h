@@ -42,6 +42,8 @@ class RecordedFiles {
 
   const Source& source(StringId path);
   const Binary& binary(ObjectId object);
+  // Of a binary that is there. Null if its symbols cannot be read.
+  ObjectFile* symbols(ObjectId object);
   // Of a binary that is there. Empty if its symbols cannot be read.
   const CodeMap& code_map(ObjectId object);
 

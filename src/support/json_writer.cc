@@ -49,13 +49,13 @@ void JsonWriter::open(char bracket) {
 void JsonWriter::close(char bracket) {
   buffer_ += bracket;
   previous_ = Previous::kValue;
-  if (--depth_ == 0) output_.write(std::exchange(buffer_, {}) + '\n');
+  if (--depth_ == 0 && output_ != nullptr) output_->write(std::exchange(buffer_, {}) + '\n');
 }
 
 void JsonWriter::separate(bool starts_line) {
   constexpr std::size_t kBufferBytes = 4096;
-  if (buffer_.size() > kBufferBytes) {
-    output_.write(buffer_);
+  if (buffer_.size() > kBufferBytes && output_ != nullptr) {
+    output_->write(buffer_);
     buffer_.clear();
   }
   if (previous_ == Previous::kValue) buffer_ += starts_line ? "," : ", ";

@@ -14,7 +14,10 @@ namespace callscope {
 // bytes that are no UTF-8 become U+FFFD.
 class JsonWriter {
  public:
-  explicit JsonWriter(OutputFile& output) : output_(output) {}
+  explicit JsonWriter(OutputFile& output) : output_(&output) {}
+  // Keeps the document for take_text().
+  JsonWriter() = default;
+  std::string take_text() { return std::move(buffer_); }
 
   // Inside an object, each value follows its key: json.key("calls").number(3).
   JsonWriter& key(std::string_view name);
@@ -53,7 +56,7 @@ class JsonWriter {
   void separate(bool starts_line);
   void append_quoted(std::string_view text);
 
-  OutputFile& output_;
+  OutputFile* output_ = nullptr;
   std::string buffer_;
   std::size_t depth_ = 0;
   enum class Previous { kBracket, kKey, kValue } previous_ = Previous::kKey;

@@ -1,0 +1,173 @@
+// The documents that src/view packs into the page, and how to get them out.
+import { decompress } from 'fzstd';
+
+/** Stands for no row, in a column of row numbers. */
+export const NONE = 0xffffffff;
+
+export type Columns<Row> = { [Key in keyof Row]: Row[Key][] };
+
+export function rowsOf<Row>(columns: Columns<Row>, ...keys: [keyof Row, ...(keyof Row)[]]): Row[] {
+  return columns[keys[0]].map((_, index) => {
+    const row: Partial<Row> = {};
+    for (const key of keys) row[key] = columns[key][index];
+    return row as Row;
+  });
+}
+
+/** For an index that the data guarantees. */
+export function at<Item>(items: ArrayLike<Item>, index: number): Item {
+  const item = items[index];
+  if (item === undefined) throw new RangeError(`the page is damaged: it lacks row ${index}`);
+  return item;
+}
+
+export interface EventInfo {
+  name: string;
+  description: string;
+  accuracy: 'exact' | 'simulated' | 'sampled';
+  unit: string;
+}
+
+/** All threads, a process or a thread. */
+export interface Scope {
+  threads: number[];
+  self: number;
+  pid?: number;
+  command?: string;
+  tid?: number;
+  thread?: string;
+}
+
+export enum Kind { Named, Nameless, Unknown, Synthetic, Inlined }
+
+export interface FunctionName {
+  name: string;
+  label: string;
+  object: string;
+  file: string;
+  line: number;
+  kind: Kind;
+}
+
+export interface Figures { function: number; self: number; inclusive: number; calls: number }
+export interface FunctionCost extends Figures { cycle: number }
+export interface TreeRow extends Figures { depth: number }
+export interface ComparedRow extends TreeRow { other: number; is_noise: number }
+
+/** `inlined` is the innermost inlined code that holds all of its call sites. */
+export interface Edge {
+  caller: number; callee: number; count: number; cost: number; inlined: number;
+}
+export interface InlinedCode { host: number; outer: number; self: number; label: string }
+export interface Guess {
+  caller: number; callee: number; method: string; guessed: number; whole: number;
+}
+
+export interface CodeRow {
+  address: string; text: string; file: number; line: number; gap: number; self: number;
+}
+export interface Jump {
+  row: number; address: string; file: number; line: number; taken: number; not_taken: number;
+}
+export interface Listing extends Columns<CodeRow> {
+  id: number;
+  path: string;
+  total: number;
+  problems: string[];
+  calls: { row: number; callee: number; count: number; cost: number }[];
+  inlined: { row: number; label: string; cost: number }[];
+  jumps: Jump[];
+}
+export interface Loop {
+  address: string;
+  file: number;
+  line: number;
+  depth: number;
+  entries: number;
+  trips: number;
+  inclusive: number;
+  blocks: number[];
+}
+export interface FlowBlock { first: string; last: string; entries: number }
+export interface FlowEdge { from: number; to: number; count: number }
+export interface FunctionCode {
+  sources: Listing[];
+  assembly: Listing;
+  loops: Loop[];
+  flow: Columns<FlowBlock> & Columns<FlowEdge>;
+}
+
+export interface Moment { time: number; context: number; samples: number }
+export interface ThreadTimeline extends Columns<Moment> {
+  parent: number[];
+  function: number[];
+  costs: number[][];
+}
+
+export interface Change {
+  function: number;
+  before: number;
+  after: number;
+  calls_before: number;
+  calls_after: number;
+  why: string;
+}
+interface Changes { within_noise: number; rows: Change[] }
+
+/** By the first part of a chunk's name. Its scope, event or part follow, after slashes. */
+interface Documents {
+  'summary': {
+    command: string;
+    event: string;
+    events: EventInfo[];
+    nanoseconds: number[];
+    caveats: string[];
+    scopes: Scope[];
+    scopes_left_out: number;
+    has_stacks: boolean;
+    has_calls: boolean;
+    has_call_counts: boolean;
+    has_timeline: boolean;
+  };
+  'names': Columns<FunctionName>;
+  'functions': Columns<FunctionCost> & {
+    total: number; edges: Columns<Edge>; inlined: Columns<InlinedCode>; guesses: Guess[];
+  };
+  'top-down': Columns<TreeRow>;
+  'bottom-up': Columns<TreeRow>;
+  'code': Columns<{ function: number; part: number }>;
+  'code-part': Record<number, FunctionCode>;
+  'timeline': { threads: ThreadTimeline[] };
+  'base': {
+    command: string;
+    caveats: string[];
+    events: number[];
+    is_estimated: boolean;
+    has_call_counts: boolean;
+  };
+  'compared-names': Columns<FunctionName>;
+  'changes': {
+    before: number; after: number; is_noise: boolean; self: Changes; inclusive: Changes;
+  };
+  'new-tree': Columns<ComparedRow>;
+  'old-tree': Columns<ComparedRow>;
+}
+
+const unpacked = new Map<string, unknown>();
+
+function unpack(base64: string): unknown {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; ++index) bytes[index] = text.charCodeAt(index);
+  return JSON.parse(new TextDecoder().decode(decompress(bytes)));
+}
+
+export function hasChunk(name: keyof Documents): boolean {
+  return document.getElementById(name) !== null;
+}
+
+export function chunk<Name extends keyof Documents>(name: Name, ...numbers: number[]) {
+  const id = [name, ...numbers].join('/');
+  if (!unpacked.has(id)) unpacked.set(id, unpack(document.getElementById(id)?.textContent ?? ''));
+  return unpacked.get(id) as Documents[Name];
+}

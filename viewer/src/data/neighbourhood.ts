@@ -1,0 +1,63 @@
+// The surroundings of one function, as far as calls between pairs of functions show them.
+import type { Edge } from './chunks';
+import { largestFirst, lazy, sumOf } from './collections';
+import { type Frame, costliestFirst } from './frames';
+import type { Slice } from './slice';
+
+/** Callees are exact. Further down, a function is taken to behave alike for all its callers. */
+export function estimatedTreeBelow(slice: Slice, id: number): Frame {
+  const frameOf = (path: number[], callee: number, cost: number, calls: number): Frame => {
+    const { self, inclusive } = slice.costOf(callee);
+    const inner = [...path, callee];
+    const children = lazy(() => {
+      const edges = slice.callees(callee).filter(edge => !inner.includes(edge.callee));
+      // Calls within a cycle can overlap, and must still fit.
+      const share = cost / Math.max(inclusive, self + sumOf(edges, edge => edge.cost), 1);
+      return costliestFirst(edges.map(edge =>
+        frameOf(inner, edge.callee, edge.cost * share, Math.round(edge.count * share))));
+    });
+    return { function: callee, cost, self: self * cost / Math.max(inclusive, 1), calls, children };
+  };
+  const { inclusive, calls } = slice.costOf(id);
+  return frameOf([], id, inclusive, calls);
+}
+
+/** Follows the calls that carry most of the function's cost, until `most` functions are new. */
+function grow(slice: Slice, start: number, side: 'caller' | 'callee', most: number): Edge[] {
+  const reached = new Set<number>();
+  const taken: Edge[] = [];
+  let frontier: { edge: Edge; weight: number }[] = [];
+  const reach = (id: number, weight: number) => {
+    reached.add(id);
+    const share = weight / Math.max(slice.costOf(id).inclusive, 1);
+    const edges = side === 'caller' ? slice.callers(id) : slice.callees(id);
+    frontier = largestFirst(
+      [...frontier, ...edges.map(edge => ({ edge, weight: edge.cost * share }))]
+        .filter(({ edge }) => !reached.has(edge[side])),
+      next => next.weight).slice(0, most);
+  };
+  reach(start, slice.costOf(start).inclusive);
+  for (let next = frontier[0]; next && taken.length < most; next = frontier[0]) {
+    taken.push(next.edge);
+    reach(next.edge[side], next.weight);
+  }
+  return taken;
+}
+
+export function graphAround(slice: Slice, id: number, mostFunctions: number) {
+  const callers = grow(slice, id, 'caller', Math.ceil(mostFunctions / 3));
+  const paths = [...callers, ...grow(slice, id, 'callee', mostFunctions - callers.length - 1)];
+  const functions = new Set([id, ...paths.flatMap(edge => [edge.caller, edge.callee])]);
+  const edges = new Set(paths);
+  const others = [...functions].flatMap(caller => slice.callees(caller))
+    .filter(edge => functions.has(edge.callee) && !edges.has(edge));
+  // Recursive calls carry no cost of their own, yet they are what makes a cycle.
+  const rank = (edge: Edge) => edge.cost === 0 ? Infinity : edge.cost;
+  const shown = largestFirst(others, edge => Math.min(rank(edge), slice.total + 1))
+    .slice(0, Math.ceil(mostFunctions * 0.6));
+  return {
+    functions: [...functions],
+    edges: [...edges, ...shown],
+    edgesLeftOut: others.length - shown.length,
+  };
+}

@@ -1,0 +1,32 @@
+// What holds for the whole page.
+import { type Columns, type FunctionName, at, chunk, hasChunk, rowsOf } from './chunks';
+import { groupBy, lazy } from './collections';
+
+function namesOf(columns: Columns<FunctionName>) {
+  return rowsOf<FunctionName>(columns, 'name', 'label', 'object', 'file', 'line', 'kind');
+}
+
+export const summary = chunk('summary');
+export const firstEvent = summary.events.findIndex(event => event.name === summary.event);
+export const names = namesOf(chunk('names'));
+export const base = hasChunk('base') ? chunk('base') : undefined;
+export const comparedNames = lazy(() => namesOf(chunk('compared-names')));
+
+export function nameOf(id: number): FunctionName {
+  return at(names, id);
+}
+
+const idsByLabel = lazy(() => groupBy(names.keys(), id => nameOf(id).label));
+
+export function sharesLabel(name: FunctionName): boolean {
+  return (idsByLabel().get(name.label) ?? []).some(id => nameOf(id).name !== name.name);
+}
+
+/** A comparison has its own functions, since it joins clones and drops hashes. */
+export function counterpartOf(compared: FunctionName): number | undefined {
+  const likeness = (name: FunctionName) => Number(name.object === compared.object)
+    + Number(name.file === compared.file) + 4 * Number(name.name === compared.name);
+  const ids = idsByLabel().get(compared.label) ?? [];
+  return ids.reduce<number | undefined>((best, id) =>
+    best === undefined || likeness(nameOf(id)) > likeness(nameOf(best)) ? id : best, undefined);
+}

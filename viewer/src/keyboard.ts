@@ -1,0 +1,34 @@
+// The keys that work everywhere. Tables and graphs handle their own.
+import { choose, chosen, order } from './state';
+import { showHelp } from './views/help';
+import { VIEWS, show } from './views/panes';
+
+function clearOneChoice() {
+  const key = (['search', 'zoom', 'range'] as const).find(each => chosen[each].value !== '');
+  if (key) choose({ [key]: '' });
+}
+
+const ACTIONS = new Map<string, () => void>([
+  ['/', () => document.querySelector<HTMLInputElement>('input[type=search]')?.select()],
+  ['?', showHelp],
+  ['i', () => { choose({ order: order.value === 'self' ? 'inclusive' : 'self' }); }],
+  ['Escape', clearOneChoice],
+  ...VIEWS.map((view, index) => [String((index + 1) % 10), () => { show(view); }] as const),
+]);
+
+export function handleKey(event: KeyboardEvent) {
+  const { target, key } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (document.querySelector('dialog[open]')) return;
+  if (target instanceof HTMLInputElement) {
+    if (target.type === 'search' && (key === 'ArrowDown' || key === 'Enter')) {
+      document.querySelector<HTMLElement>('.functions > .rows')?.focus();
+    }
+    if (key !== 'Escape') return;
+    target.blur();
+  }
+  const action = ACTIONS.get(key);
+  if (!action) return;
+  event.preventDefault();
+  action();
+}

@@ -1,0 +1,40 @@
+import { signal } from '@preact/signals';
+import { render } from 'preact';
+import { summary } from './data/profile';
+import { handleKey } from './keyboard';
+import { Splitter } from './parts/splitter';
+import { Tooltip } from './parts/tooltip';
+import { chosen } from './state';
+import './style.css';
+import { Functions } from './views/functions';
+import { Header } from './views/header';
+import { Help } from './views/help';
+import { Pane } from './views/panes';
+import { Timeline } from './views/timeline';
+
+const listWidth = signal(42);
+const overviewHeight = signal(55);
+
+function Panes() {
+  const full = chosen.full.value;
+  if (full === 'overview' || full === 'detail') {
+    return <main class="single"><Pane name={full} /></main>;
+  }
+  return (
+    <main style={{ '--first': `${listWidth.value}%` }}>
+      <Functions />
+      <Splitter orientation="vertical" percent={listWidth} />
+      <div class="stacked" style={{ '--first': `${overviewHeight.value}%` }}>
+        <Pane name="overview" />
+        <Splitter orientation="horizontal" percent={overviewHeight} />
+        <Pane name="detail" />
+      </div>
+    </main>
+  );
+}
+
+addEventListener('keydown', handleKey);
+const root = document.body.appendChild(document.createElement('div'));
+root.className = 'page';
+render(
+  <><Header />{summary.has_timeline && <Timeline />}<Panes /><Help /><Tooltip /></>, root);

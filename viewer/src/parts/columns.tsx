@@ -1,0 +1,61 @@
+// The columns and cells that several tables share.
+import { objectColour } from '../colours';
+import { type FunctionName, Kind } from '../data/chunks';
+import { sharesLabel } from '../data/profile';
+import { baseName, cost, count, percent } from '../format';
+import type { Column } from './table';
+
+/** Wide enough for the figure and for a heading with its arrow. */
+export function widthFor(text: string, heading = ''): number {
+  return Math.max(text.length, heading.length + 1) * 7.4 + 14;
+}
+
+/** A cost with its share, over a bar. Empty where there is none. */
+export function costColumn<Row>(
+  heading: string, total: number, costOf: (row: Row) => number | undefined, longest = total,
+): Column<Row> {
+  const cell = (row: Row) => {
+    const amount = costOf(row);
+    return amount !== undefined && (
+      <div class="cost" style={{ '--share': `${100 * amount / (longest || 1)}%` }}>
+        <span class="amount">{cost(amount)}</span>
+        <span class="share">{percent(amount, total)}</span>
+      </div>
+    );
+  };
+  const width = widthFor(cost(longest).padEnd(cost(longest).includes(' ') ? 7 : 3)) + 52;
+  return { heading, width, class: 'number', cell, sortBy: row => costOf(row) ?? 0 };
+}
+
+export function countColumn<Row>(heading: string, rows: Row[], countOf: (row: Row) => number) {
+  const most = rows.reduce((largest, row) => Math.max(largest, countOf(row)), 0);
+  return {
+    heading,
+    width: widthFor(count(most), heading),
+    class: 'number',
+    cell: (row: Row) => count(countOf(row)),
+    sortBy: countOf,
+  };
+}
+
+export function Swatch({ colour }: { colour: string }) {
+  return <span class="swatch" style={{ background: colour }} />;
+}
+
+/** Overloads and instances of a template share a label, so their whole name follows it. */
+export function Name({ name, cycle = 0 }: { name: FunctionName; cycle?: number }) {
+  return (
+    <>
+      <Swatch colour={objectColour(name.object)} />
+      <span class={name.kind === Kind.Named ? 'name' : 'name doubtful'}>{name.label}</span>
+      {cycle !== 0 && <span class="cycle" aria-label={`in cycle ${cycle}`}>↻{cycle}</span>}
+      {name.kind === Kind.Inlined && <span class="faint"> inlined</span>}
+      {sharesLabel(name) && <span class="faint"> {name.name.replace(name.label, '')}</span>}
+    </>
+  );
+}
+
+export function objectColumn<Row>(nameIn: (row: Row) => FunctionName): Column<Row> {
+  const text = (row: Row) => baseName(nameIn(row).object);
+  return { heading: 'Object', width: 84, class: 'faint optional', cell: text, sortBy: text };
+}

@@ -1,0 +1,128 @@
+// The list of all functions, with its search and its groups.
+import { computed } from '@preact/signals';
+import type { FunctionCost, FunctionName } from '../data/chunks';
+import { groupBy, largestFirst, sumOf } from '../data/collections';
+import { nameOf, summary } from '../data/profile';
+import { baseName, costAndShare, count, counted } from '../format';
+import { Name, costColumn, countColumn, objectColumn } from '../parts/columns';
+import { Picker, Toolbar } from '../parts/controls';
+import { Table } from '../parts/table';
+import { Card } from '../parts/tooltip';
+import { choose, chosen, matcher, order, select, selected, slice } from '../state';
+
+const GROUPINGS = new Map<string, (name: FunctionName) => string>([
+  ['object', name => name.object],
+  ['file', name => name.file],
+  ['class', name => /^(.*)::/.exec(name.label.replace(/\boperator\b.*/, ''))?.[1] ?? ''],
+]);
+
+const matching = computed(() => {
+  const matches = matcher.value;
+  const { functions } = slice.value;
+  return matches ? functions.filter(row => matches(nameOf(row.function))) : functions;
+});
+
+const groups = computed(() => {
+  const keyOf = GROUPINGS.get(chosen.grouping.value);
+  if (!keyOf) return undefined;
+  const members = groupBy(matching.value, row => keyOf(nameOf(row.function)) || '[none]');
+  return largestFirst(
+    [...members].map(([key, rows]) => ({ key, rows, self: sumOf(rows, row => row.self) })),
+    group => group.self);
+});
+
+const openGroup = computed(() =>
+  groups.value?.find(group => group.key === chosen.group.value) ?? groups.value?.[0]);
+
+export function FunctionCard({ row }: { row: FunctionCost }) {
+  const { total } = slice.value;
+  const facts = {
+    Self: costAndShare(row.self, total),
+    Inclusive: costAndShare(row.inclusive, total),
+    Calls: summary.has_call_counts && count(row.calls),
+    Cycle: row.cycle !== 0 && `${row.cycle}: it calls itself, directly or through others`,
+  };
+  return <Card name={nameOf(row.function)} facts={facts} />;
+}
+
+function Groups() {
+  const rows = groups.value;
+  if (!rows) return null;
+  type Group = typeof rows[number];
+  const label = ({ key }: Group) => chosen.grouping.value === 'class' ? key : baseName(key);
+  return (
+    <div class="groups">
+      <Table<Group>
+        label="Groups"
+        columns={[
+          costColumn('Self', slice.value.total, group => group.self),
+          countColumn('Functions', rows, group => group.rows.length),
+          { heading: 'Group', cell: label, sortBy: label },
+        ]}
+        rows={rows}
+        sortedBy="Self"
+        isCurrent={group => group === openGroup.value}
+        tipOf={group => group.key}
+        onChoose={(group) => { choose({ group: group.key }); }}
+        onMove={(group) => { choose({ group: group.key }, 'adjustment'); }}
+      />
+    </div>
+  );
+}
+
+export function Functions() {
+  const { total, functions } = slice.value;
+  const rows = openGroup.value?.rows ?? matching.value;
+  const nameIn = (row: FunctionCost) => nameOf(row.function);
+  const current = selected.value;
+  return (
+    <section class="pane functions" aria-label="Functions">
+      <Toolbar>
+        <input
+          type="search"
+          aria-label="Search"
+          placeholder={`Search ${counted(functions.length, 'function')}  /`}
+          value={chosen.search.value}
+          onInput={(event) => { choose({ search: event.currentTarget.value }, 'adjustment'); }}
+          onKeyDown={(event) => { if (event.key === 'Enter') select(rows[0]?.function); }}
+        />
+        {matcher.value && <span class="faint" role="status">{count(matching.value.length)}</span>}
+        <Picker
+          label="Order"
+          choice="order"
+          options={[['self', 'Self'], ['inclusive', 'Inclusive']]}
+        />
+        <Picker
+          label="Grouping"
+          choice="grouping"
+          options={[['', 'No groups'], ...[...GROUPINGS].map(([by]) => [by, `By ${by}`] as const)]}
+          resets={{ group: '' }}
+        />
+      </Toolbar>
+      <Groups />
+      <Table<FunctionCost>
+        key={order.value}
+        label="Functions"
+        columns={[
+          costColumn('Self', total, row => row.self, functions[0]?.self),
+          (summary.has_stacks || summary.has_calls)
+          && costColumn('Inclusive', total, row => row.inclusive),
+          summary.has_call_counts && countColumn('Calls', functions, row => row.calls),
+          {
+            heading: 'Function',
+            cell: row => <Name name={nameIn(row)} cycle={row.cycle} />,
+            sortBy: row => nameIn(row).label.toLowerCase(),
+          },
+          objectColumn(nameIn),
+        ]}
+        rows={rows}
+        sortedBy={order.value === 'self' ? 'Self' : 'Inclusive'}
+        isCurrent={row => row.function === current && chosen.function.value !== ''}
+        tipOf={row => <FunctionCard row={row} />}
+        onChoose={(row) => { select(row.function); }}
+        onMove={(row) => { select(row.function, 'adjustment'); }}
+        empty="No function matches."
+      />
+    </section>
+  );
+}

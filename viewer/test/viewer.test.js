@@ -1,0 +1,302 @@
+// Clicks through the page in Chromium. Its figures must be those of the other commands.
+import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { after, before, describe, it } from 'node:test';
+import { PROGRAM, Viewer, callscope, commas, folder, json, run } from './harness.js';
+
+const SCAN = 'Shelf::scan(int, int)';
+const [COUNTED, SAMPLED, IMPORTED] = ['count.prof', 'sample.prof', 'callgrind.out'];
+let viewer;
+let page;
+
+function test(name, body) {
+  it(name, async () => {
+    await body();
+    viewer.assertQuiet();
+  });
+}
+
+function record() {
+  const shop = (orders, columns = 5000) => ['./shop', String(orders), String(columns)];
+  run('g++', '-O1', '-g', '-pthread', '-Wl,-z,now', PROGRAM, '-o', 'shop');
+  callscope('count', '-o', COUNTED, '--', ...shop(40));
+  callscope('count', '-o', 'old.prof', '--', ...shop(30));
+  callscope('count', '--cache-sim', '-o', 'cache.prof', '--', ...shop(4));
+  callscope('sample', '-F', '4000', '-o', SAMPLED, '--', ...shop(4, 20_000_000));
+  run('valgrind', '--tool=callgrind', '--dump-instr=yes', '--collect-jumps=yes',
+    '--separate-recs=1', `--callgrind-out-file=${IMPORTED}`, ...shop(40));
+}
+
+const shortName = row => row.function.replace(/\(.*\)$/, '');
+const figures = row => [row.self, row.inclusive, row.calls].map(each => each && commas(each));
+const shown = (rows, headings) => rows.map(row => headings.map(key => row[key] === '0' ? 0 : row[key]));
+
+async function assertFunctionsAre(rows) {
+  const table = shown(await viewer.table('Functions'), ['Self', 'Inclusive', 'Calls']);
+  assert.ok(table.length >= Math.min(rows.length, 40));
+  assert.deepEqual(table, rows.slice(0, table.length).map(figures));
+}
+
+function testFiguresOf(profile) {
+  const report = (...words) => json('report', profile, ...words);
+
+  test('opens with the functions by self cost', async () => {
+    await viewer.open(profile);
+    const { rows, total, events } = report();
+    await assertFunctionsAre(rows);
+    assert.deepEqual(await viewer.texts('.selection h2, .total b, .accuracy'),
+      [commas(total), events[0].accuracy, SCAN]);
+  });
+
+  test('orders by inclusive cost', async () => {
+    await viewer.pick('Order', 'inclusive');
+    const table = await viewer.columns('Functions', 'Inclusive');
+    assert.deepEqual(table.flat(),
+      report('--inclusive').rows.slice(0, table.length).map(row => commas(row.inclusive)));
+  });
+
+  test('lists callers and callees', async () => {
+    for (const [name, side] of [['Shelf::scan', 'Callers'], ['main', 'Callees']]) {
+      await viewer.select(name);
+      const key = side.toLowerCase();
+      const { rows } = report(`--${key}`, name).functions[0][key];
+      const table = shown(await viewer.table(side), ['Inclusive', 'Calls']);
+      assert.deepEqual(table.sort(), rows.map(row => figures(row).slice(1)).sort());
+    }
+  });
+
+  test('draws the trees of report', async () => {
+    const main = report('--tree').rows.find(row => row.function === 'main');
+    const { Self, Inclusive, doubts } = await viewer.tooltip(viewer.tile('main'));
+    assert.deepEqual([Self, Inclusive], [commas(main.self), commas(main.inclusive)]);
+    assert.equal(doubts.some(text => text.includes('never have run')), profile === IMPORTED);
+    await viewer.tab('Bottom-up');
+    const caller = report('--bottom-up').rows.find(row => row.function === 'main');
+    const facts = await viewer.tooltip(viewer.tile('main').first());
+    assert.equal(facts['Self cost of the top frame'], commas(caller.self));
+    assert.equal(facts['Its calls'], profile === SAMPLED ? undefined : '40');
+  });
+
+  test('has the same call in its treemap and call graph', async () => {
+    const [call] = report('--callees', 'main').functions[0].callees.rows;
+    await viewer.tab('Treemap');
+    const facts = await viewer.tooltip(viewer.tile(shortName(call)));
+    assert.equal(facts.Inclusive, commas(call.inclusive));
+    await viewer.tab('Call graph');
+    const box = page.locator('.box', { hasText: 'Shelf::scan' });
+    assert.equal((await viewer.tooltip(box)).Self, commas(report().rows[0].self));
+    await box.click();
+    assert.deepEqual(await viewer.texts('.selection h2'), [SCAN]);
+  });
+
+  for (const [tab, flags] of [['Source', []], ['Assembly', ['--asm']]]) {
+    test(`shows the ${tab.toLowerCase()} of annotate`, async () => {
+      await viewer.tab(tab);
+      await page.getByRole('button', { name: 'Enlarge' }).last().click();
+      const { rows } = json('annotate', profile, SCAN, ...flags).functions[0].listings[0];
+      const words = text => text.replace(/\s+/g, ' ');
+      assert.deepEqual((await viewer.texts('.code-row code')).map(words).map(text => text.trim()),
+        rows.map(row => words(row.text).trim()));
+      assert.deepEqual(await viewer.texts('.code-row td:first-child .amount'),
+        rows.filter(row => row.self > 0).map(row => commas(row.self)));
+      const jumps = rows.flatMap(row => row.jumps).filter(jump => jump.taken > 0);
+      assert.deepEqual((await viewer.texts('.jump')).map(text => /^[\d,]+/.exec(text)[0]),
+        jumps.map(jump => commas(jump.taken)));
+      if (tab === 'Assembly') assert.equal(await page.locator('.margin .head').count(), jumps.length);
+      await page.getByRole('button', { name: 'Restore' }).click();
+    });
+  }
+
+  test('draws control flow with its loops, if it was counted', async () => {
+    await viewer.tab('Control flow');
+    if (profile === SAMPLED) {
+      assert.match((await viewer.texts('.detail .notice')).join(), /needs exact counts/);
+      return;
+    }
+    assert.deepEqual((await viewer.texts('.detail .loop')).sort(), [
+      '↻ 1,015,000 trips in 203 entries, 5000 each', '↻ 203 trips in 41 entries, 5 each']);
+    assert.deepEqual((await viewer.texts('.detail .arrow.cyclic text')).sort(), ['1,014,797', '162']);
+  });
+}
+
+function testControls() {
+  test('searches, sorts and groups', async () => {
+    await viewer.open(COUNTED);
+    await page.getByRole('searchbox').fill('SHELF ::');
+    const names = async () => (await viewer.columns('Functions', 'Function')).flat();
+    assert.deepEqual(await names(), ['Shelf::scan', 'Shelf::pack']);
+    await page.getByRole('button', { name: 'Function', exact: true }).click();
+    assert.deepEqual(await names(), ['Shelf::pack', 'Shelf::scan']);
+    await viewer.pick('Grouping', 'class');
+    assert.deepEqual(await viewer.columns('Groups', 'Group', 'Functions'), [['Shelf', '2']]);
+    await page.getByRole('searchbox').fill('');
+    await viewer.pick('Grouping', 'object');
+    assert.deepEqual((await viewer.columns('Groups', 'Self')).flat(),
+      json('report', COUNTED, '--by', 'object').rows.map(row => commas(row.self)));
+  });
+
+  test('narrows to a thread', async () => {
+    await viewer.open(COUNTED);
+    await viewer.pick('Thread or process', { index: 2 });
+    const thread = json('report', COUNTED, '--by', 'thread').rows[1];
+    assert.deepEqual(await viewer.texts('.total b'), [commas(thread.self)]);
+    assert.deepEqual(await viewer.columns('Callers', 'Callers', 'Calls'), [['restock', '1']]);
+  });
+
+  test('switches to a simulated event', async () => {
+    await viewer.open('cache.prof');
+    await viewer.pick('Event', 'L1m');
+    await assertFunctionsAre(json('report', 'cache.prof', '--event', 'L1m').rows);
+    assert.deepEqual(await viewer.texts('.accuracy'), ['simulated']);
+  });
+
+  test('marks a cycle, with counts on its edges', async () => {
+    await viewer.open(COUNTED);
+    await viewer.select('answer');
+    await viewer.tab('Call graph');
+    assert.deepEqual((await viewer.texts('.box.cyclic .title')).sort(), ['answer', 'ask']);
+    assert.deepEqual(await viewer.texts('.arrow.cyclic text'), ['4×', '4×']);
+  });
+
+  test('keeps its state in the URL and the history', async () => {
+    await viewer.open(COUNTED);
+    await viewer.select('weigh');
+    await viewer.tab('Source');
+    const state = () => viewer.texts('.selection h2, .detail [aria-selected=true]');
+    await page.reload();
+    assert.deepEqual(await state(), ['weigh()', 'Source']);
+    await page.goBack();
+    assert.deepEqual(await state(), ['weigh()', 'Callers and callees']);
+    await page.goBack();
+    assert.deepEqual(await state(), [SCAN, 'Callers and callees']);
+    await page.goForward();
+    assert.deepEqual(await state(), ['weigh()', 'Callers and callees']);
+  });
+
+  test('works by keyboard, and shows inlined code', async () => {
+    await viewer.open(COUNTED, '--focus', 'Shelf::pack');
+    await page.keyboard.press('/');
+    await page.keyboard.type('weigh');
+    for (const key of ['ArrowDown', 'ArrowDown', 'Escape', '6']) await page.keyboard.press(key);
+    assert.deepEqual(await viewer.texts('.selection h2, [aria-selected=true]'),
+      ['Flame graph', 'weigh()', 'Source']);
+    const labels = () => viewer.texts('.flame .tile text:not(.figures)');
+    assert.deepEqual((await labels()).slice(-3), ['Shelf::pack', 'wrap', 'weigh']);
+    await viewer.pick('Inlined functions', 'no');
+    assert.deepEqual((await labels()).slice(-2), ['Shelf::pack', 'weigh']);
+    await viewer.tile('weigh').dblclick();
+    assert.deepEqual(await labels(), ['all', 'main', 'Shelf::pack', 'weigh']);
+  });
+
+  test('follows the theme, and saves a graph with its colours', async () => {
+    await viewer.open(COUNTED);
+    const paper = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+    assert.equal(await paper(), 'rgb(255, 255, 255)');
+    await page.getByRole('button', { name: 'Switch theme' }).click();
+    assert.equal(await paper(), 'rgb(22, 24, 29)');
+    const [download] = await Promise.all(
+      [page.waitForEvent('download'), page.getByRole('button', { name: 'Save SVG' }).click()]);
+    const svg = readFileSync(await download.path(), 'utf8');
+    assert.match(svg, /^<svg xmlns="http:\/\/www.w3.org\/2000\/svg"/);
+    assert.match(svg, /<text [^>]*fill="rgb\(232, 234, 238\)"[^>]*>Shelf::scan</);
+  });
+}
+
+function testTimeline() {
+  const total = async () => Number((await viewer.texts('.total b'))[0].replaceAll(',', ''));
+  const enter = async (name, value) => {
+    await page.getByRole('spinbutton', { name }).fill(String(value));
+    await page.keyboard.press('Enter');
+  };
+
+  test('sums a range up as report sums the run', async () => {
+    await viewer.open(SAMPLED);
+    await enter('To', 1e9);
+    assert.match(page.url(), /range=0-\d+/);
+    await assertFunctionsAre(json('report', SAMPLED).rows);
+    const { rows } = json('report', SAMPLED, '--callers', SCAN).functions[0].callers;
+    assert.deepEqual(await viewer.columns('Callers', 'Inclusive', 'Callers'),
+      rows.map(row => [commas(row.inclusive), shortName(row)]));
+  });
+
+  test('splits the samples between two ranges', async () => {
+    const whole = await total();
+    const { x, y, width } = await page.locator('.timeline svg').boundingBox();
+    await page.mouse.move(x + width / 2, y + 5);
+    await page.mouse.down();
+    await page.mouse.move(x - 5, y + 5);
+    await page.mouse.up();
+    const first = await total();
+    const middle = Number(/range=0-(\d+)/.exec(page.url())[1]);
+    await page.getByRole('button', { name: 'Whole run' }).click();
+    await enter('From', (middle + 1) / 1000);
+    assert.ok(first > 0 && first < whole);
+    assert.equal(await total(), whole - first);
+  });
+}
+
+function testComparison() {
+  test('has the table of diff, and colours what changed', async () => {
+    await viewer.open(COUNTED, '--base', 'old.prof');
+    const [scan] = json('diff', 'old.prof', COUNTED).rows;
+    assert.deepEqual(
+      (await viewer.columns('Changes', 'Function', 'Old', 'New', 'Old calls', 'New calls'))[0],
+      ['Shelf::scan', commas(scan.old), commas(scan.new), '31', '41']);
+    const mainIn = path => json('report', path, '--tree').rows.find(row => row.function === 'main');
+    const { Old, New } = await viewer.tooltip(viewer.tile('main'));
+    assert.deepEqual([Old, New], ['old.prof', COUNTED].map(path => commas(mainIn(path).inclusive)));
+    const colour = () => viewer.tile('main').locator('.face').getAttribute('fill');
+    assert.equal(await colour(), '#e66100');
+    await viewer.open('old.prof', '--base', COUNTED);
+    assert.equal(await colour(), '#1a85ff');
+  });
+}
+
+function testDoubts() {
+  test('keeps names and source as text', async () => {
+    const name = '</script><img src=x onerror=alert(1)><!--';
+    writeFileSync(`${folder}/hostile.out`, `events: Ir\ncmd: </title>${name}\nfn=${name}\n1 5\n`);
+    await viewer.open('hostile.out');
+    assert.deepEqual(await viewer.texts('h1, .selection h2, img'), [`</title>${name}`, name]);
+    await viewer.open(COUNTED);
+    await viewer.select('Shelf::pack');
+    await viewer.tab('Source');
+    assert.ok((await viewer.texts('.token-comment')).includes('// </script><b id="injected">'));
+    assert.equal(await page.locator('#injected').count(), 0);
+  });
+
+  test('marks guessed callers, cut stacks and nameless code', async () => {
+    run('g++', '-O1', '-pthread', '-fno-omit-frame-pointer', '-fno-asynchronous-unwind-tables',
+      '-fno-exceptions', PROGRAM, '-o', 'untabled');
+    run('strip', 'shop', '-o', 'stripped');
+    callscope('sample', '-o', 'guessed.prof', '--', './untabled', '4', '10000000');
+    callscope('count', '-o', 'stripped.prof', '--', './stripped', '40', '5000');
+    const widest = selector => page.locator(`.flame .tile${selector}`).evaluateAll(tiles =>
+      tiles.map(tile => tile.getBBox().width).reduce(
+        (best, width, index, widths) => width > widths[best] ? index : best, 0),
+    ).then(index => page.locator(`.flame .tile${selector}`).nth(index));
+    for (const [words, selector, reason] of [
+      [['guessed.prof'], ':has([fill="url(#guessed)"])', /^The caller was guessed \(/],
+      [['guessed.prof', '--exact-frames'], ':has([fill="url(#cut)"])', /^A cut stack/],
+      [['stripped.prof'], '.doubtful', /^Nameless code/],
+    ]) {
+      await viewer.open(...words);
+      await viewer.settle();
+      assert.match((await viewer.tooltip(await widest(selector))).doubts[0], reason);
+    }
+  });
+}
+
+describe('callscope view', () => {
+  before(async () => {
+    record();
+    viewer = await Viewer.start();
+    ({ page } = viewer);
+  });
+  after(() => viewer?.stop());
+  for (const profile of [COUNTED, SAMPLED, IMPORTED]) describe(profile, () => testFiguresOf(profile));
+  describe('controls', testControls);
+  describe('timeline', testTimeline);
+  describe('comparison', testComparison);
+  describe('doubts', testDoubts);
+});
