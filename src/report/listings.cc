@@ -144,7 +144,9 @@ std::uint64_t absorb_rows_before(std::uint64_t end, RowsByPosition::iterator sta
 // Adds the instructions that did not run, too.
 void add_assembly_text(const ElfFile& elf, const CodeMap& code_map,
                        const Disassembler& disassembler, RowsByPosition& rows) {
-  for (auto row = rows.begin(); row != rows.end(); ++row) {
+  std::uint64_t position = 0;  // The row itself may be absorbed by one before it.
+  for (auto row = rows.begin(); row != rows.end(); row = rows.upper_bound(position)) {
+    position = row->first;
     if (row->second.text) continue;
     const CodeRange* range = code_map.find(row->first);
     const std::uint64_t end = range == nullptr ? row->first + 1 : range->end;
