@@ -38,6 +38,7 @@ test:
 	$(compile)
 	ctest --test-dir build --parallel $(JOBS) --output-on-failure --progress
 	$(PYTHON) -m pytest --numprocesses $(JOBS) $(PYTEST_FLAGS)
+	npm test --silent --prefix viewer
 
 test-cpython: all
 	@scripts/install-packages cpython
@@ -46,6 +47,7 @@ test-cpython: all
 lint:
 	@scripts/install-packages build test lint
 	$(call configure,ON)
+	$(compile) --target viewer_bundle
 	JOBS=$(JOBS) PYTHON=$(PYTHON) scripts/lint
 
 bench: all

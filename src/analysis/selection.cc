@@ -20,18 +20,16 @@ std::vector<bool> choose_nodes(const std::vector<std::uint64_t>& inclusive, Grou
     for (const std::uint64_t cost : inclusive) chosen.push_back(cost >= limits.least_cost);
     return chosen;
   }
-  const auto comes_later = [&](ContextId left, ContextId right) {
-    return std::tie(inclusive[left], right) < std::tie(inclusive[right], left);
-  };
-  std::priority_queue<ContextId, std::vector<ContextId>, decltype(comes_later)> next(comes_later);
+  // With its id inverted, so that the first of equals comes first.
+  std::priority_queue<std::pair<std::uint64_t, ContextId>> next;
   std::vector<bool> chosen(inclusive.size());
   ContextId node = kNoId;
   for (std::uint64_t count = 0; count < limits.most_rows; ++count) {
     for (const ContextId child : children[node]) {
-      if (inclusive[child] >= limits.least_cost) next.push(child);
+      if (inclusive[child] >= limits.least_cost) next.emplace(inclusive[child], ~child);
     }
     if (next.empty()) break;
-    node = next.top();
+    node = ~next.top().second;
     next.pop();
     chosen[node] = true;
   }

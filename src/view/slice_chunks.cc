@@ -1,5 +1,6 @@
 #include "view/slice_chunks.h"
 
+#include <future>
 #include <map>
 
 #include "analysis/bottom_up.h"
@@ -96,9 +97,12 @@ void add_tree_chunks(const Slice& slice, Chunks& chunks) {
   const auto limits = [&](std::uint64_t rows) {
     return RowLimits{.most_rows = slice.share_of(rows), .least_cost = 1};
   };
-  add("top-down", select_tree(slice.profile, slice.event, {}, limits(kMostTopDownRows)));
+  auto top_down = std::async([&] {
+    add("top-down", select_tree(slice.profile, slice.event, {}, limits(kMostTopDownRows)));
+  });
   add("bottom-up", select_bottom_up(slice.profile, slice.event, {}, limits(kMostBottomUpRows),
                                     has_call_counts(slice.profile)));
+  top_down.get();
 }
 
 }  // namespace callscope

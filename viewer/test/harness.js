@@ -14,7 +14,9 @@ export const folder = mkdtempSync(`${tmpdir()}/callscope-viewer-`);
 
 export function run(command, ...words) {
   const env = { PATH: '/usr/bin:/bin', LC_ALL: 'C', XDG_CACHE_HOME: folder };
-  return execFileSync(command, words, { cwd: folder, env, stdio: 'pipe', maxBuffer: 1e9 });
+  const timeout = 120_000;
+  return execFileSync(command, words,
+    { cwd: folder, env, stdio: 'pipe', maxBuffer: 1e9, timeout });
 }
 
 export const callscope = (...words) => run(CALLSCOPE, ...words);
@@ -30,7 +32,7 @@ export class Viewer {
     const viewer = new Viewer();
     viewer.browser = await launchChromium();
     const page = await viewer.browser.newPage({ viewport: { width: 1500, height: 1100 } });
-    page.setDefaultTimeout(60_000);
+    page.setDefaultTimeout(Number(process.env.PATIENCE ?? 60_000));
     page.on('pageerror', error => viewer.problems.push(error.stack));
     page.on('console', message => viewer.problems.push(message.text()));
     page.on('request', (request) => {
@@ -71,7 +73,7 @@ export class Viewer {
     return this.page.locator(selector).allTextContents();
   }
 
-  /** The rows in sight, as objects by heading. A cost is without its share, a name without marks. */
+  /** The rows in sight, by heading. Costs are without their shares, and names without marks. */
   async table(label) {
     await this.settle();
     return this.page.getByRole('table', { name: label, exact: true }).evaluate((table) => {

@@ -28,8 +28,8 @@ function record() {
 }
 
 const shortName = row => row.function.replace(/\(.*\)$/, '');
-const figures = row => [row.self, row.inclusive, row.calls].map(each => each && commas(each));
-const shown = (rows, headings) => rows.map(row => headings.map(key => row[key] === '0' ? 0 : row[key]));
+const figures = row => [row.self, row.inclusive, row.calls].map(each => each?.toLocaleString('en'));
+const shown = (rows, headings) => rows.map(row => headings.map(key => row[key]));
 
 async function assertFunctionsAre(rows) {
   const table = shown(await viewer.table('Functions'), ['Self', 'Inclusive', 'Calls']);
@@ -59,7 +59,7 @@ function testFiguresOf(profile) {
     for (const [name, side] of [['Shelf::scan', 'Callers'], ['main', 'Callees']]) {
       await viewer.select(name);
       const key = side.toLowerCase();
-      const { rows } = report(`--${key}`, name).functions[0][key];
+      const rows = report(`--${key}`, name).functions[0][key];
       const table = shown(await viewer.table(side), ['Inclusive', 'Calls']);
       assert.deepEqual(table.sort(), rows.map(row => figures(row).slice(1)).sort());
     }
@@ -78,7 +78,7 @@ function testFiguresOf(profile) {
   });
 
   test('has the same call in its treemap and call graph', async () => {
-    const [call] = report('--callees', 'main').functions[0].callees.rows;
+    const [call] = report('--callees', 'main').functions[0].callees;
     await viewer.tab('Treemap');
     const facts = await viewer.tooltip(viewer.tile(shortName(call)));
     assert.equal(facts.Inclusive, commas(call.inclusive));
@@ -102,7 +102,8 @@ function testFiguresOf(profile) {
       const jumps = rows.flatMap(row => row.jumps).filter(jump => jump.taken > 0);
       assert.deepEqual((await viewer.texts('.jump')).map(text => /^[\d,]+/.exec(text)[0]),
         jumps.map(jump => commas(jump.taken)));
-      if (tab === 'Assembly') assert.equal(await page.locator('.margin .head').count(), jumps.length);
+      const heads = await page.locator('.margin .head').count();
+      if (tab === 'Assembly') assert.equal(heads, jumps.length);
       await page.getByRole('button', { name: 'Restore' }).click();
     });
   }
@@ -115,7 +116,8 @@ function testFiguresOf(profile) {
     }
     assert.deepEqual((await viewer.texts('.detail .loop')).sort(), [
       '↻ 1,015,000 trips in 203 entries, 5000 each', '↻ 203 trips in 41 entries, 5 each']);
-    assert.deepEqual((await viewer.texts('.detail .arrow.cyclic text')).sort(), ['1,014,797', '162']);
+    const rounds = await viewer.texts('.detail .arrow.cyclic text');
+    assert.deepEqual(rounds.sort(), ['1,014,797', '162']);
   });
 }
 
@@ -214,7 +216,7 @@ function testTimeline() {
     await enter('To', 1e9);
     assert.match(page.url(), /range=0-\d+/);
     await assertFunctionsAre(json('report', SAMPLED).rows);
-    const { rows } = json('report', SAMPLED, '--callers', SCAN).functions[0].callers;
+    const rows = json('report', SAMPLED, '--callers', SCAN).functions[0].callers;
     assert.deepEqual(await viewer.columns('Callers', 'Inclusive', 'Callers'),
       rows.map(row => [commas(row.inclusive), shortName(row)]));
   });
@@ -294,7 +296,9 @@ describe('callscope view', () => {
     ({ page } = viewer);
   });
   after(() => viewer?.stop());
-  for (const profile of [COUNTED, SAMPLED, IMPORTED]) describe(profile, () => testFiguresOf(profile));
+  for (const profile of [COUNTED, SAMPLED, IMPORTED]) {
+    describe(profile, () => testFiguresOf(profile));
+  }
   describe('controls', testControls);
   describe('timeline', testTimeline);
   describe('comparison', testComparison);

@@ -1,9 +1,9 @@
 // A function's listings as one list of rows: its code, with calls and loops between the lines.
 import { type CodeRow, type Jump, type Listing, type Loop, rowsOf } from './chunks';
-import { groupBy } from './collections';
+import { groupBy, sumOf } from './collections';
 
 export type ListingRow
-  = | { kind: 'code'; code: CodeRow; path: string; jumps: Jump[] }
+  = | { kind: 'code'; code: CodeRow; path: string; jumps: Jump[]; below: number }
     | { kind: 'file'; listing: Listing }
     | { kind: 'problem'; text: string }
     | { kind: 'gap' }
@@ -37,7 +37,9 @@ export function listingRows(listings: Listing[], loops: Loop[], isAssembly: bool
       if (code.gap) rows.push({ kind: 'gap' });
       for (const loop of loopsAt.get(keyOf(code)) ?? []) rows.push({ kind: 'loop', loop });
       rowAt.set(keyOf(code), rows.length);
-      rows.push({ kind: 'code', code, path: listing.path, jumps: jumps.get(index) ?? [] });
+      const parts = [...calls.get(index) ?? [], ...inlinedCode.get(index) ?? []];
+      const below = sumOf(parts, part => part.cost);
+      rows.push({ kind: 'code', code, path: listing.path, jumps: jumps.get(index) ?? [], below });
       for (const call of calls.get(index) ?? []) rows.push({ kind: 'call', call });
       for (const inlined of inlinedCode.get(index) ?? []) rows.push({ kind: 'inlined', inlined });
     });
@@ -46,7 +48,8 @@ export function listingRows(listings: Listing[], loops: Loop[], isAssembly: bool
     ? []
     : row.jumps.flatMap((jump) => {
         const to = rowAt.get(keyOf(jump));
-        return to === undefined ? [] : { from, to, taken: jump.taken };
+        const isInFile = isAssembly || jump.file === row.code.file;
+        return to === undefined || !isInFile ? [] : { from, to, taken: jump.taken };
       }));
   return { rows, jumps };
 }

@@ -4,15 +4,18 @@ import { largestFirst, lazy, sumOf } from './collections';
 import { type Frame, costliestFirst } from './frames';
 import type { Slice } from './slice';
 
-/** Callees are exact. Further down, a function is taken to behave alike for all its callers. */
+/**
+ * Outside cycles, the callees are exact. Further down, a function is taken to behave alike for all
+ * of its callers.
+ */
 export function estimatedTreeBelow(slice: Slice, id: number): Frame {
   const frameOf = (path: number[], callee: number, cost: number, calls: number): Frame => {
     const { self, inclusive } = slice.costOf(callee);
     const inner = [...path, callee];
     const children = lazy(() => {
       const edges = slice.callees(callee).filter(edge => !inner.includes(edge.callee));
-      // Calls within a cycle can overlap, and must still fit.
-      const share = cost / Math.max(inclusive, self + sumOf(edges, edge => edge.cost), 1);
+      // Within a cycle, a function's calls can add up to more or less than its cost.
+      const share = cost / Math.max(self + sumOf(edges, edge => edge.cost), 1);
       return costliestFirst(edges.map(edge =>
         frameOf(inner, edge.callee, edge.cost * share, Math.round(edge.count * share))));
     });

@@ -18,8 +18,12 @@ export function nameOf(id: number): FunctionName {
 
 const idsByLabel = lazy(() => groupBy(names.keys(), id => nameOf(id).label));
 
-export function sharesLabel(name: FunctionName): boolean {
-  return (idsByLabel().get(name.label) ?? []).some(id => nameOf(id).name !== name.name);
+/** What tells a function from others with its label, such as overloads. */
+export function distinction(name: FunctionName): string {
+  const alike = (idsByLabel().get(name.label) ?? []).map(nameOf);
+  if (alike.some(other => other.name !== name.name)) return name.name.replace(name.label, '');
+  const isInSeveral = alike.length > 1 && alike.some(other => other.object !== name.object);
+  return isInSeveral ? name.object.replace(/.*\//, '') : '';
 }
 
 /** A comparison has its own functions, since it joins clones and drops hashes. */

@@ -1,7 +1,7 @@
 // The columns and cells that several tables share.
 import { objectColour } from '../colours';
 import { type FunctionName, Kind } from '../data/chunks';
-import { sharesLabel } from '../data/profile';
+import { distinction } from '../data/profile';
 import { baseName, cost, count, percent } from '../format';
 import type { Column } from './table';
 
@@ -42,7 +42,6 @@ export function Swatch({ colour }: { colour: string }) {
   return <span class="swatch" style={{ background: colour }} />;
 }
 
-/** Overloads and instances of a template share a label, so their whole name follows it. */
 export function Name({ name, cycle = 0 }: { name: FunctionName; cycle?: number }) {
   return (
     <>
@@ -50,7 +49,7 @@ export function Name({ name, cycle = 0 }: { name: FunctionName; cycle?: number }
       <span class={name.kind === Kind.Named ? 'name' : 'name doubtful'}>{name.label}</span>
       {cycle !== 0 && <span class="cycle" aria-label={`in cycle ${cycle}`}>↻{cycle}</span>}
       {name.kind === Kind.Inlined && <span class="faint"> inlined</span>}
-      {sharesLabel(name) && <span class="faint"> {name.name.replace(name.label, '')}</span>}
+      <span class="faint"> {distinction(name)}</span>
     </>
   );
 }

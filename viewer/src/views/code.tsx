@@ -19,8 +19,9 @@ export function describeLoop({ trips, entries }: Loop): string {
   return `${counted(trips, 'trip')} in ${counted(entries, 'entry', 'entries')}, ${mean} each`;
 }
 
-function describeJump(jump: Jump, isAssembly: boolean): string {
-  const target = isAssembly ? jump.address : `line ${jump.line}`;
+function describeJump(jump: Jump, file: number, isAssembly: boolean): string {
+  const line = jump.file === file ? `line ${jump.line}` : 'another file';
+  const target = isAssembly ? jump.address : line;
   const all = jump.not_taken > 0 ? ` of ${count(jump.taken + jump.not_taken)}` : '×';
   return `${count(jump.taken)}${all} to ${target}`;
 }
@@ -28,12 +29,12 @@ function describeJump(jump: Jump, isAssembly: boolean): string {
 function textOf(row: ListingRow, isAssembly: boolean): ComponentChildren {
   switch (row.kind) {
     case 'code': {
-      const { text } = row.code;
+      const { text, file } = row.code;
       const jumps = row.jumps.filter(jump => jump.taken > 0);
       return (
         <>
           <code>{isAssembly ? highlightedInstruction(text) : highlighted(text, row.path)}</code>
-          {jumps.map(jump => <span class="jump">{describeJump(jump, isAssembly)}</span>)}
+          {jumps.map(jump => <span class="jump">{describeJump(jump, file, isAssembly)}</span>)}
         </>
       );
     }
@@ -94,13 +95,15 @@ export function Code({ id, code, isAssembly }: {
     return {
       rows: made.rows,
       margin: arrangeArrows(made.jumps),
-      hottest: largestFirst(lines, row => row.code.self),
+      hottest: largestFirst(lines, row => row.code.self + row.below),
     };
   }, [code, isAssembly]);
   const line = chosen.line.value;
   const isOnLine = (row: ListingRow) =>
     row.kind === 'code' && (lineKey(row.code) === line || row.code.address === line);
-  const current = hottest.find(isOnLine) ?? hottest[0];
+  // The function's own file comes first. What it inlined shows there as a whole.
+  const current = hottest.find(isOnLine)
+    ?? hottest.find(row => isAssembly || row.code.file === code.sources[0]?.id);
   const { self, inclusive } = wholeRun.value.costOf(id);
   const onChoose = (row: ListingRow) => {
     if (row.kind === 'call') select(row.call.callee);

@@ -79,7 +79,7 @@ function RangeFields() {
   );
   return (
     <Toolbar>
-      <span class="hint">Drag to choose a range of time. The selected function is darker.</span>
+      <span class="hint">Drag to choose a range of time. The selected function stands out.</span>
       {field('From', from, to)} to {field('To', to, from)} ms
       <button disabled={!range.value} onClick={() => { choose({ range: '' }); }}>Whole run</button>
     </Toolbar>

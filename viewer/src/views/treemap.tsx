@@ -52,7 +52,9 @@ function lookOf(node: HierarchyRectangularNode<Shown>, isEstimated: boolean): Lo
   const guess = node.parent
     ? wholeRun.value.guessOf(node.parent.data.frame.function, frame.function)
     : undefined;
-  const isDoubtful = isEstimated && node.depth > 1;
+  const root = node.ancestors().at(-1) ?? node;
+  const hasCyclicRoot = slice.value.costOf(root.data.frame.function).cycle !== 0;
+  const isDoubtful = isEstimated && node.depth > 1 - Number(hasCyclicRoot);
   const facts = () => ({
     Inclusive: costAndShare(frame.cost, total), Calls: frame.calls > 0 && count(frame.calls),
   });
@@ -93,7 +95,7 @@ export function Treemap({ id }: { id: number }) {
       <Toolbar>
         <span class="hint">
           All that the selected function calls.
-          {isEstimated && <b class="doubt"> Below its callees, costs are estimated.</b>}
+          {isEstimated && <b class="doubt"> Dotted boxes are estimated.</b>}
         </span>
         <SaveButton name="treemap" draw={draw} />
       </Toolbar>
