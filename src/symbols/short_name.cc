@@ -24,7 +24,10 @@ std::size_t operator_length(std::string_view text, std::size_t position) {
   const std::size_t end = rest[0] == ' ' || rest[0] == '"'
                               ? rest.find_first_of("(<")
                               : rest.find_first_not_of("+-*/%^&|~!=<>,");
-  return kKeyword.size() + std::min(end, rest.size());
+  const std::string_view symbol = rest.substr(0, end);
+  // As in "operator>><char>". Only "<" and "<<" get a blank before their arguments.
+  const bool opens_arguments = symbol.ends_with('<') && symbol != "<" && symbol != "<<";
+  return kKeyword.size() + symbol.size() - (opens_arguments ? 1 : 0);
 }
 
 // Just past the bracket that closes the one at `open`, or kNowhere.

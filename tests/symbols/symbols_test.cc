@@ -80,6 +80,7 @@ TEST(Demangle, GivesFullAndShortNames) {
        "main::{lambda#2}::operator()"},
       {"_ZZN1A1fEiEN1B1gEv", "A::f(int)::B::g()", "A::f::B::g"},
       {"_ZlsIiER1AS1_T_", "A& operator<< <int>(A&, int)", "operator<< <>"},
+      {"_ZrsIiER1AS1_T_", "A& operator>><int>(A&, int)", "operator>><>"},
       {"_ZN1AIiEgtES0_", "A<int>::operator>(A<int>)", "A<>::operator>"},
       {"_ZNK1AcvPKcEv", "A::operator char const*() const", "A::operator char const*"},
       {"_Znam", "operator new[](unsigned long)", "operator new[]"},
