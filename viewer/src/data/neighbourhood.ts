@@ -27,6 +27,8 @@ export function estimatedTreeBelow(slice: Slice, id: number): Frame {
 
 /** Follows the calls that carry most of the function's cost, until `most` functions are new. */
 function grow(slice: Slice, start: number, side: 'caller' | 'callee', most: number): Edge[] {
+  const least = slice.costOf(start).inclusive / 200;
+  const isDirect = (edge: Edge) => edge.caller === start || edge.callee === start;
   const reached = new Set<number>();
   const taken: Edge[] = [];
   let frontier: { edge: Edge; weight: number }[] = [];
@@ -36,7 +38,8 @@ function grow(slice: Slice, start: number, side: 'caller' | 'callee', most: numb
     const edges = side === 'caller' ? slice.callers(id) : slice.callees(id);
     frontier = largestFirst(
       [...frontier, ...edges.map(edge => ({ edge, weight: edge.cost * share }))]
-        .filter(({ edge }) => !reached.has(edge[side])),
+        .filter(({ edge }) => !reached.has(edge[side]))
+        .filter(next => next.weight >= least || isDirect(next.edge)),
       next => next.weight).slice(0, most);
   };
   reach(start, slice.costOf(start).inclusive);
@@ -48,15 +51,14 @@ function grow(slice: Slice, start: number, side: 'caller' | 'callee', most: numb
 }
 
 export function graphAround(slice: Slice, id: number, mostFunctions: number) {
-  const callers = grow(slice, id, 'caller', Math.ceil(mostFunctions / 3));
-  const paths = [...callers, ...grow(slice, id, 'callee', mostFunctions - callers.length - 1)];
+  const callees = grow(slice, id, 'callee', Math.floor(mostFunctions * 0.65));
+  const paths = [...grow(slice, id, 'caller', mostFunctions - callees.length - 1), ...callees];
   const functions = new Set([id, ...paths.flatMap(edge => [edge.caller, edge.callee])]);
   const edges = new Set(paths);
   const others = [...functions].flatMap(caller => slice.callees(caller))
     .filter(edge => functions.has(edge.callee) && !edges.has(edge));
   // Recursive calls carry no cost of their own, yet they are what makes a cycle.
-  const rank = (edge: Edge) => edge.cost === 0 ? Infinity : edge.cost;
-  const shown = largestFirst(others, edge => Math.min(rank(edge), slice.total + 1))
+  const shown = largestFirst(others, edge => edge.cost || slice.total)
     .slice(0, Math.ceil(mostFunctions * 0.6));
   return {
     functions: [...functions],
