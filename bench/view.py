@@ -27,12 +27,14 @@ def running(command: list[str], environment: dict[str, str]) -> Iterator[subproc
 
 def kcachegrind_seconds(profile: Path) -> float:
     """Until its window has the file's name, which it gets after loading and before drawing."""
-    with running(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0",
-                  "1600x1000x24"], ENVIRONMENT) as server:
-        assert server.stdout
+    screen = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0",
+              "1600x1000x24"]
+    own_bus = ["dbus-daemon", "--session", "--nofork", "--print-address"]
+    with running(screen, ENVIRONMENT) as server, running(own_bus, ENVIRONMENT) as bus:
+        assert server.stdout and bus.stdout
         environment = ENVIRONMENT | {
             "DISPLAY": f":{server.stdout.readline().strip()}", "HOME": str(FOLDER),
-            "DBUS_SESSION_BUS_ADDRESS": "disabled:"}
+            "DBUS_SESSION_BUS_ADDRESS": bus.stdout.readline().strip()}
         search = ["xdotool", "search", "--name", profile.name]
         start = time.perf_counter()
         with running(["kcachegrind", str(profile)], environment) as viewer:
