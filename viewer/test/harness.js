@@ -108,10 +108,11 @@ export class Viewer {
     return this.page.locator('.view .tile', { has: this.page.getByText(label, { exact: true }) });
   }
 
-  /** The facts and doubts in the tooltip of an element. */
-  async tooltip(element) {
+  /** The facts and doubts in the tooltip of the widest of some shapes. */
+  async tooltip(shapes) {
     await this.settle();
-    await element.hover({ position: { x: 3, y: 6 } });
+    const widths = await shapes.evaluateAll(all => all.map(shape => shape.getBBox().width));
+    await shapes.nth(widths.indexOf(Math.max(...widths))).hover({ position: { x: 3, y: 6 } });
     const [terms, facts] = [await this.texts('.tooltip dt'), await this.texts('.tooltip dd')];
     return {
       ...Object.fromEntries(terms.map((term, index) => [term, facts[index].replace(/ \(.*/, '')])),

@@ -72,7 +72,7 @@ function testFiguresOf(profile) {
     assert.equal(doubts.some(text => text.includes('never have run')), profile === IMPORTED);
     await viewer.tab('Bottom-up');
     const caller = report('--bottom-up').rows.find(row => row.function === 'main');
-    const facts = await viewer.tooltip(viewer.tile('main').first());
+    const facts = await viewer.tooltip(viewer.tile('main'));
     assert.equal(facts['Self cost of the top frame'], commas(caller.self));
     assert.equal(facts['Its calls'], profile === SAMPLED ? undefined : '40');
   });
@@ -235,6 +235,16 @@ function testTimeline() {
     assert.ok(first > 0 && first < whole);
     assert.equal(await total(), whole - first);
   });
+
+  test('gives a range its part of a long wait', async () => {
+    callscope('sample', '--wall', '-o', 'wall.prof', '--', 'sleep', '1');
+    await viewer.open('wall.prof');
+    const [{ Function: waiting }] = await viewer.table('Functions');
+    const end = Number(await page.getByRole('spinbutton', { name: 'To' }).inputValue());
+    await enter('From', end * 0.4);
+    await enter('To', end * 0.6);
+    assert.ok((await viewer.columns('Functions', 'Function')).flat().includes(waiting));
+  });
 }
 
 function testComparison() {
@@ -273,18 +283,14 @@ function testDoubts() {
     run('strip', 'shop', '-o', 'stripped');
     callscope('sample', '-o', 'guessed.prof', '--', './untabled', '4', '10000000');
     callscope('count', '-o', 'stripped.prof', '--', './stripped', '40', '5000');
-    const widest = selector => page.locator(`.flame .tile${selector}`).evaluateAll(tiles =>
-      tiles.map(tile => tile.getBBox().width).reduce(
-        (best, width, index, widths) => width > widths[best] ? index : best, 0),
-    ).then(index => page.locator(`.flame .tile${selector}`).nth(index));
     for (const [words, selector, reason] of [
       [['guessed.prof'], ':has([fill="url(#guessed)"])', /^The caller was guessed \(/],
       [['guessed.prof', '--exact-frames'], ':has([fill="url(#cut)"])', /^A cut stack/],
       [['stripped.prof'], '.doubtful', /^Nameless code/],
     ]) {
       await viewer.open(...words);
-      await viewer.settle();
-      assert.match((await viewer.tooltip(await widest(selector))).doubts[0], reason);
+      const { doubts } = await viewer.tooltip(page.locator(`.flame .tile${selector}`));
+      assert.match(doubts[0], reason);
     }
   });
 }

@@ -25,7 +25,7 @@ export interface EventInfo {
   name: string;
   description: string;
   accuracy: 'exact' | 'simulated' | 'sampled';
-  unit: string;
+  total: number;
 }
 
 /** All threads, a process or a thread. */

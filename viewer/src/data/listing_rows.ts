@@ -1,6 +1,6 @@
 // A function's listings as one list of rows: its code, with calls and loops between the lines.
 import { type CodeRow, type Jump, type Listing, type Loop, rowsOf } from './chunks';
-import { groupBy, sumOf } from './collections';
+import { groupBy, largestFirst, sumOf } from './collections';
 
 export type ListingRow
   = | { kind: 'code'; code: CodeRow; path: string; jumps: Jump[]; below: number }
@@ -29,8 +29,8 @@ export function listingRows(listings: Listing[], loops: Loop[], isAssembly: bool
   for (const listing of listings) {
     if (!isAssembly) rows.push({ kind: 'file', listing });
     for (const text of listing.problems) rows.push({ kind: 'problem', text });
-    const calls = groupBy(listing.calls, each => each.row);
-    const inlinedCode = groupBy(listing.inlined, each => each.row);
+    const calls = groupBy(largestFirst(listing.calls, each => each.cost), each => each.row);
+    const inlinedCode = groupBy(largestFirst(listing.inlined, each => each.cost), each => each.row);
     const jumps = groupBy(listing.jumps, each => each.row);
     codeRowsOf(listing).forEach((row, index) => {
       const code = isAssembly ? row : { ...row, file: listing.id };

@@ -1,9 +1,12 @@
 // Sums up samples in a range of time. No other figures are worked out in the page, but ranges are
 // too many to prepare.
 import { type Edge, type FunctionCost, type Moment, NONE, at, chunk, rowsOf } from './chunks';
-import { groupBy, largestFirst, lazy, sumOf } from './collections';
+import { clamp, groupBy, largestFirst, lazy, sumOf } from './collections';
 import { type Stack, treeOfStacks } from './frames';
+import { summary } from './profile';
 import { Slice } from './slice';
+
+const FINEST_PARTS = 2000;
 
 /** In microseconds since the recording started, with both ends included. */
 export type Range = readonly [number, number];
@@ -13,10 +16,29 @@ export interface Sample { time: number; cost: number; functions: number[] }
 export const duration = lazy(() =>
   chunk('timeline').threads.reduce((last, thread) => Math.max(last, thread.time.at(-1) ?? 0), 1));
 
+/** Microseconds for one sample, or 0 if no event is a time. */
+const period = lazy(() => {
+  const samples = sumOf(chunk('timeline').threads, thread => sumOf(thread.samples, Number));
+  const times = summary.events.map((event, id) => event.total * at(summary.nanoseconds, id));
+  return Math.max(...times) / 1000 / samples;
+});
+
+/** A wait is recorded once, when it ends. A range must get its own part of it. */
+function spread(moment: Moment, previousTime: number): Moment[] {
+  const span = Math.min(moment.samples * period(), moment.time - previousTime);
+  const parts = clamp(Math.floor(span / duration() * FINEST_PARTS), 1, moment.samples);
+  return Array.from({ length: parts }, (_, part) => ({
+    time: Math.round(moment.time - span * part / parts),
+    context: moment.context,
+    samples: moment.samples / parts,
+  }));
+}
+
 /** A stack's cost is shared among its moments by their number of samples. */
 export function samplesOf(threadId: number, event: number): Sample[] {
   const thread = at(chunk('timeline').threads, threadId);
-  const moments = rowsOf<Moment>(thread, 'time', 'context', 'samples');
+  const moments = rowsOf<Moment>(thread, 'time', 'context', 'samples')
+    .flatMap((moment, row) => spread(moment, thread.time[row - 1] ?? 0));
   return [...groupBy(moments, moment => moment.context)].flatMap(([context, group]) => {
     const functions: number[] = [];
     for (let frame = context; frame !== NONE; frame = at(thread.parent, frame)) {

@@ -11,6 +11,8 @@ import { Card } from '../parts/tooltip';
 import { choose } from '../state';
 import { describeLoop } from './code';
 
+/** Beyond these, blocks that seldom ran only draw the graph apart. */
+const FEW_BLOCKS = 30;
 const MOST_BLOCKS = 70;
 const MOST_INSTRUCTIONS = 5;
 const LONGEST_INSTRUCTION = 36;
@@ -78,7 +80,10 @@ function graphOf(code: FunctionCode) {
   const all = blocksOf(code, edges);
   const total = sumOf(all, block => block.self);
   // By runs and not by cost, so that the hot paths stay in one piece.
-  const mostRun = largestFirst(all, block => block.runs).slice(0, MOST_BLOCKS);
+  const byRuns = largestFirst(all, block => block.runs);
+  const leastRuns = (byRuns[0]?.runs ?? 0) / 200;
+  const mostRun = byRuns.slice(0, MOST_BLOCKS)
+    .filter((block, rank) => rank < FEW_BLOCKS || block.runs >= leastRuns);
   const kept = new Set(mostRun.map(block => block.id));
   const blocks = all.filter(block => kept.has(block.id));
   const shown = edges.filter(edge => kept.has(edge.from) && kept.has(edge.to));
@@ -106,7 +111,7 @@ export function ControlFlow({ code }: { code: FunctionCode }) {
   return (
     <GraphPane label="Control flow" layout={graph.layout} focus={graph.hottest}>
       <span class="hint">
-        {graph.caption} and {counted(code.loops.length, 'loop')}. Each loop has its own colour.
+        {graph.caption} and {counted(code.loops.length, 'loop')}.
       </span>
     </GraphPane>
   );

@@ -75,6 +75,8 @@ export function Functions() {
   const rows = openGroup.value?.rows ?? matching.value;
   const nameIn = (row: FunctionCost) => nameOf(row.function);
   const current = selected.value;
+  // In another order, the first selection would pull the list away from its top.
+  const isBySelf = order.value === 'self';
   return (
     <section class="pane functions" aria-label="Functions">
       <Toolbar>
@@ -116,8 +118,8 @@ export function Functions() {
           objectColumn(nameIn),
         ]}
         rows={rows}
-        sortedBy={order.value === 'self' ? 'Self' : 'Inclusive'}
-        isCurrent={row => row.function === current && chosen.function.value !== ''}
+        sortedBy={isBySelf ? 'Self' : 'Inclusive'}
+        isCurrent={row => row.function === current && (chosen.function.value !== '' || isBySelf)}
         tipOf={row => <FunctionCard row={row} />}
         onChoose={(row) => { select(row.function); }}
         onMove={(row) => { select(row.function, 'adjustment'); }}
