@@ -10,15 +10,15 @@ from harness.callscope import ROOT
 
 @pytest.fixture
 def install(tmp_path):
-    """Asks for the demo's packages on a system that has only the given commands."""
-    def run(**commands):
+    """Asks for one purpose's packages on a system that has only the given commands."""
+    def run(purpose="demo", **commands):
         for tool in ("dirname", "env", "grep", "sed", "tr", "xargs", "echo"):
             (tmp_path / tool).symlink_to(shutil.which(tool))
         for name, body in commands.items():
             script = tmp_path / name.replace("_", "-")
             script.write_text(f"#!/bin/sh\n{body}\n")
             script.chmod(0o755)
-        return processes.run([ROOT / "scripts/install-packages", "demo"], env={"PATH": tmp_path})
+        return processes.run([ROOT / "scripts/install-packages", purpose], env={"PATH": tmp_path})
     return run
 
 
@@ -40,3 +40,10 @@ def test_names_the_packages_on_other_systems(install):
     result = install()
     assert result.status == 0
     assert result.stderr.endswith("Debian packages: python3\n")
+
+
+@pytest.mark.parametrize("commands, wanted", [({}, ["npm"]), ({"npm": "true"}, [])])
+def test_wants_npm_only_if_none_is_on_the_path(install, commands, wanted):
+    words = install("build", **commands).stderr.split()
+    assert "cmake" in words
+    assert [word for word in words if word.startswith("npm")] == wanted

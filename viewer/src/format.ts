@@ -17,9 +17,8 @@ export function time(nanoseconds: number): string {
   return `${amount >= 1000 ? count(amount) : String(Number(amount.toPrecision(3)))} ${unit}`;
 }
 
-/** An amount of the chosen event. */
-export function cost(amount: number): string {
-  const nanoseconds = at(summary.nanoseconds, eventId.value);
+export function cost(amount: number, event = eventId.value): string {
+  const nanoseconds = at(summary.nanoseconds, event);
   return nanoseconds === 0 || amount === 0 ? count(amount) : time(amount * nanoseconds);
 }
 

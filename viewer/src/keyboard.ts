@@ -13,7 +13,8 @@ const ACTIONS = new Map<string, () => void>([
   ['?', showHelp],
   ['i', () => { choose({ order: order.value === 'self' ? 'inclusive' : 'self' }); }],
   ['Escape', clearOneChoice],
-  ...VIEWS.map((view, index) => [String((index + 1) % 10), () => { show(view); }] as const),
+  ...VIEWS.slice(0, 10)
+    .map((view, index) => [String((index + 1) % 10), () => { show(view); }] as const),
 ]);
 
 export function handleKey(event: KeyboardEvent) {

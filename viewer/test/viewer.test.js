@@ -150,6 +150,11 @@ function testControls() {
     await viewer.pick('Event', 'L1m');
     await assertFunctionsAre(json('report', 'cache.prof', '--event', 'L1m').rows);
     assert.deepEqual(await viewer.texts('.accuracy'), ['simulated']);
+    await viewer.select('Shelf::scan');
+    await viewer.tab('Events');
+    const [scan] = json('report', 'cache.prof', '--event', 'Dr').rows;
+    assert.deepEqual((await viewer.columns('Events', 'Event', 'Self')).find(row => row[0] === 'Dr'),
+      ['Dr', commas(scan.self)]);
   });
 
   test('marks a cycle, with counts on its edges', async () => {

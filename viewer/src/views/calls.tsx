@@ -41,6 +41,10 @@ function Neighbours({ id, side }: { id: number; side: 'caller' | 'callee' }) {
       columns={[
         costColumn('Inclusive', figures.total, edge => edge.cost, figures.costOf(id).inclusive),
         summary.has_call_counts && countColumn('Calls', edges, edge => edge.count),
+        summary.has_call_counts && {
+          ...countColumn('Per call', edges, edge => edge.cost / Math.max(edge.count, 1)),
+          class: 'number optional',
+        },
         { heading, cell, sortBy: edge => nameOf(edge[side]).label.toLowerCase() },
       ]}
       rows={edges}

@@ -68,15 +68,16 @@ function tipOf(row: ListingRow): ComponentChildren {
   return <Card name={nameOf(callee)} facts={{ 'Per call': calls > 0 && cost(amount / calls) }} />;
 }
 
+export function WholeRunNotice() {
+  return range.value ? <Notice>These costs are for the whole run.</Notice> : null;
+}
+
 /** Shows `children` only if the page has the function's code. */
 export function WithCode({ id, children }: {
   id: number; children: (code: FunctionCode) => ComponentChildren;
 }) {
   const code = wholeRun.value.codeOf(id);
-  if (code) {
-    const notice = range.value && <Notice>Costs by line are for the whole run.</Notice>;
-    return <>{notice}{children(code)}</>;
-  }
+  if (code) return <><WholeRunNotice />{children(code)}</>;
   return (
     <Notice>
       {wholeRun.value.costOf(id).inclusive === 0

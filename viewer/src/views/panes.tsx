@@ -10,6 +10,7 @@ import { Calls } from './calls';
 import { Code, WithCode } from './code';
 import { Comparison } from './comparison';
 import { ControlFlow } from './control_flow';
+import { Events } from './events';
 import { FunctionCard } from './functions';
 import { Stacks } from './stacks';
 import { Treemap } from './treemap';
@@ -45,7 +46,8 @@ export const VIEWS = [
   view('detail', 'control-flow', 'Control flow', id =>
     <WithCode id={id}>{code => <ControlFlow code={code} />}</WithCode>),
   base && view('detail', 'changes', 'Changes', () => <Comparison of="functions" />),
-].filter(each => each !== undefined);
+  summary.events.length > 1 && view('detail', 'events', 'Events', id => <Events id={id} />),
+].filter(each => typeof each === 'object');
 
 export function show({ pane, key }: View) {
   const zoom = pane === 'overview' && key !== chosen.overview.value ? '' : chosen.zoom.value;
