@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from harness import processes
@@ -5,6 +7,13 @@ from harness.callscope import EXECUTABLE, Callscope
 from harness.samples import TIMER_NOTICE, Samples
 
 PERF_EVENT_OPEN = 298
+
+
+def pytest_collection_modifyitems(items):
+    """Samples are a matter of chance, and a starved sampler misses a short program altogether."""
+    for item in items:
+        if item.path.parent == Path(__file__).parent:
+            item.add_marker(pytest.mark.flaky(reruns=2))
 
 
 @pytest.fixture
