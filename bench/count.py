@@ -12,8 +12,8 @@ from bench.workloads import CORE, RUNTIMES, WORKLOADS
 SHORT_SECONDS, SHORT_REPEATS = 0.1, 20
 
 
-def under_callscope(command: Command) -> Command:
-    return [CALLSCOPE, "count", "-q", "-o", WORK / "count.prof", "--", *command]
+def under_callscope(command: Command, flags: Command = ()) -> Command:
+    return [CALLSCOPE, "count", "-q", "-o", WORK / "count.prof", *flags, "--", *command]
 
 
 def under_callgrind(command: Command) -> Command:
@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                         help=f"core (the first six), or any of: {', '.join(WORKLOADS)}")
     parser.add_argument("--repeats", type=int, default=3, help="the fastest run counts")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the work")
+    parser.add_argument("--only", metavar="GLOB", help="count only below these functions")
     parser.add_argument("--no-callgrind", action="store_true", help="it is by far the slowest")
     parser.add_argument("--no-memory", action="store_true", help="saves one run of each")
     parser.add_argument("--print-command", action="store_true",
@@ -48,7 +49,7 @@ def time_side_by_side(commands: list[Command], repeats: int) -> list[Run]:
 
 def measure(name: str, command: Command, options: argparse.Namespace, table: Table) -> list[float]:
     """Adds the workload's row, and gives each profiler's slowdown."""
-    commands = [command, under_callscope(command)]
+    commands = [command, under_callscope(command, ["--only", options.only] if options.only else [])]
     if not options.no_callgrind:
         commands.append(under_callgrind(command))
     native, *profiled = runs = time_side_by_side(commands, options.repeats)
