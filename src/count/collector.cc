@@ -87,8 +87,7 @@ void Collector::wait_for_starting_children() {
 void Collector::outlive_children() {
   constexpr timespec kInterval{0, 50'000'000};
   const auto is_counted_and_alive = [this](SlotId slot) {
-    const auto thread = file_.map<shared::ThreadHeader>(slot);
-    return thread->uncounted_exec[0] == '\0' && is_alive(*thread);
+    return is_still_counted(*file_.map<shared::ThreadHeader>(slot));
   };
   for (;;) {
     const std::uint32_t doorbell = session_.doorbell;
@@ -283,7 +282,7 @@ void Collector::close_session() {
   const auto deadline = std::chrono::steady_clock::now() + kSettlingTime;
   for (const SlotId slot : running_threads()) {
     const auto thread = file_.map<shared::ThreadHeader>(slot);
-    if (thread->uncounted_exec[0] != '\0' || !is_alive(*thread)) continue;
+    if (!is_still_counted(*thread)) continue;
     space_of(thread->log)->is_still_running = true;
     thread->interrupt(shared::kSessionClosed);
     wait_until_settled(*thread, deadline);

@@ -8,6 +8,8 @@
 
 namespace callscope::count {
 
+namespace {
+
 bool is_alive(const shared::ThreadHeader& thread) {
   std::string status;
   std::getline(std::ifstream(format_text("/proc/{}/task/{}/stat", thread.pid, thread.tid)), status,
@@ -15,6 +17,12 @@ bool is_alive(const shared::ThreadHeader& thread) {
   const std::size_t name_end = status.rfind(") ");
   return name_end != std::string::npos && status[name_end + 2] != 'Z' &&
          status[name_end + 2] != 'X';
+}
+
+}  // namespace
+
+bool is_still_counted(const shared::ThreadHeader& thread) {
+  return thread.uncounted_exec[0] == '\0' && is_alive(thread);
 }
 
 void wait_until_settled(const shared::ThreadHeader& thread,
@@ -70,8 +78,7 @@ ProcessStatus status_of(const SharedFile& file, const LiveSpace& space) {
         std::accumulate(ended.costs[0].begin(), ended.costs[0].end(), status.instructions);
   }
   for (const shared::SlotId slot : space.threads) {
-    const auto thread = file.map<shared::ThreadHeader>(slot);
-    if (thread->uncounted_exec[0] == '\0' && is_alive(*thread)) ++status.threads;
+    if (is_still_counted(*file.map<shared::ThreadHeader>(slot))) ++status.threads;
     status.instructions += peek_instructions(file, slot, log.sizes);
   }
   return status;
@@ -79,9 +86,8 @@ ProcessStatus status_of(const SharedFile& file, const LiveSpace& space) {
 
 void pause_space(const SharedFile& file, const LiveSpace& space, bool paused) {
   file.map<shared::Log>(space.ended_threads->log->slot())->is_paused = paused;
-  std::vector<Mapped<shared::ThreadHeader>> threads;
   for (const shared::SlotId slot : space.threads) {
-    threads.emplace_back(file.map<shared::ThreadHeader>(slot))->interrupt(shared::kVariantChanged);
+    file.map<shared::ThreadHeader>(slot)->interrupt(shared::kVariantChanged);
   }
 }
 

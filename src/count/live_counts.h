@@ -16,7 +16,8 @@ struct LiveSpace {
   std::vector<shared::SlotId> threads;
 };
 
-bool is_alive(const shared::ThreadHeader& thread);
+// It is alive, and has not gone on natively after an exec.
+bool is_still_counted(const shared::ThreadHeader& thread);
 // Waits a short while for a thread that was interrupted. A debugger may keep it from settling.
 void wait_until_settled(const shared::ThreadHeader& thread,
                         std::chrono::steady_clock::time_point deadline);

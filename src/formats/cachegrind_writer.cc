@@ -22,8 +22,7 @@ std::string cachegrind_header(const Profile& profile) {
 // KCachegrind reads this format too, and would take "(1) x" for a name with an id.
 std::string plain_name(std::string_view name) {
   if (trimmed(name).empty()) return "???";
-  const bool is_like_id = name.size() > 1 && name[0] == '(' && is_digit(name[1]);
-  return is_like_id ? "\\x28" + printable(name.substr(1)) : printable(name);
+  return starts_like_id(name) ? "\\x28" + printable(name.substr(1)) : printable(name);
 }
 
 }  // namespace

@@ -19,6 +19,11 @@ inline constexpr std::string_view kCachegrindCreator = "Creator: callscope";
 // Those for the caveats, and for each event's accuracy, period and unit.
 std::string description_lines(const Profile& profile);
 
+// Written plainly, a name such as "(1) x" would be read as one with an id.
+inline bool starts_like_id(std::string_view name) {
+  return name.size() > 1 && name[0] == '(' && is_digit(name[1]);
+}
+
 // The `key: value` lines of a Callgrind or Cachegrind file: what the columns of each part mean,
 // whose costs they are, and whether they add up to the totals that the file states. Throws Error.
 class CallgrindParts {

@@ -23,8 +23,7 @@ class NameTable {
     const std::size_t known = names_.size();
     const StringId id = names_.intern(name.find_first_not_of(' ') == name.npos ? "???" : name);
     text += key;
-    // Written plainly, a name such as "(1) x" would be taken for one with an id.
-    if (!compresses_ && !(name.size() > 1 && name[0] == '(' && is_digit(name[1]))) {
+    if (!compresses_ && !starts_like_id(name)) {
       text += '=' + printable(names_[id]) + '\n';
       return;
     }

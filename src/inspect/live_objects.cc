@@ -5,6 +5,7 @@
 
 #include "inspect/live_memory.h"
 #include "inspect/loaded_image.h"
+#include "support/input_file.h"
 
 namespace callscope {
 namespace {
@@ -87,8 +88,7 @@ std::shared_ptr<CodeObject> LiveObjects::file_object(pid_t tid, const MemoryMapp
   }
   struct stat status {};
   const std::string found_at = find_mapped_file(tid, mapping, status);
-  const std::int64_t changed_at =
-      found_at.empty() ? 0 : status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
+  const std::int64_t changed_at = found_at.empty() ? 0 : modification_time(status);
   const std::string_view path = without_deleted_mark(mapping.path);
   KnownFile& known = by_inode_[{mapping.device, mapping.inode}];
   std::shared_ptr<CodeObject> object = known.object.lock();

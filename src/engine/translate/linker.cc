@@ -17,9 +17,8 @@ constexpr std::size_t kJumpBytes = 5;
 // A block that exists, or the one that the next translation will begin with.
 class Target {
  public:
-  explicit Target(Address address_in)
-      : address(address_in), place(locate(address)), block(code_cache().find_block(address)) {
-    if (block == kNone) block = code_cache().blocks.size();
+  explicit Target(Address address_in) : address(address_in), place(locate(address)) {
+    find_block();
   }
 
   [[nodiscard]] bool exists() const { return block < code_cache().blocks.size(); }
@@ -30,7 +29,13 @@ class Target {
 
   Address address;
   Place place;
-  BlockId block;
+  BlockId block = kNone;
+
+ protected:
+  void find_block() {
+    block = code_cache().find_block(address);
+    if (block == kNone) block = code_cache().blocks.size();
+  }
 };
 
 absl::flat_hash_map<Address, BlockId> twin_gateways;
@@ -38,8 +43,13 @@ absl::flat_hash_map<Address, BlockId> twin_gateways;
 // The target of a call. Its name does not depend on the caller's, but on whether it is recursive.
 class CallTarget : public Target {
  public:
-  CallTarget(Address address_in, CallStyle style)
-      : CallTarget(address_in, style, choose_twin(address_in, style)) {}
+  CallTarget(const Target& target, CallStyle style) : Target(target), style_(style) {
+    CodeCache& cache = code_cache();
+    if (!settings().has_twins() || !cache.variant.counts()) return;
+    if (place.is_stable && style == CallStyle::kPlain) twin = twin_gateway();
+    cache.variant.name_suffix = 0;
+    find_block();
+  }
 
   [[nodiscard]] EdgeId add_edge(BlockId from, bool falls_through) const {
     Callee callee = callee_at(place, address, block, style_);
@@ -52,27 +62,17 @@ class CallTarget : public Target {
     return edge;
   }
 
-  BlockId twin;
+  BlockId twin = kNone;
 
  private:
-  CallTarget(Address address_in, CallStyle style, BlockId twin_in)
-      : Target(address_in), twin(twin_in), style_(style) {}
-
-  // This leaves the variant without a suffix.
-  static BlockId choose_twin(Address address, CallStyle style) {
+  [[nodiscard]] BlockId twin_gateway() const {
     CodeCache& cache = code_cache();
-    if (!settings().has_twins() || !cache.variant.counts()) return kNone;
-    const Place place = locate(address);
-    BlockId gateway = kNone;
-    if (place.is_stable && style == CallStyle::kPlain) {
-      BlockId& known = twin_gateways.try_emplace(address, kNone).first->second;
-      cache.variant.name_suffix = twin_name(place.function).suffix;
-      if (known == kNone || cache.runs[cache.blocks[known].run].is_discarded)
-        known = add_gateway(address, place);
-      gateway = known;
+    BlockId& known = twin_gateways.try_emplace(address, kNone).first->second;
+    cache.variant.name_suffix = twin_name(place.function).suffix;
+    if (known == kNone || cache.runs[cache.blocks[known].run].is_discarded) {
+      known = add_gateway(address, place);
     }
-    cache.variant.name_suffix = 0;
-    return gateway;
+    return known;
   }
 
   CallStyle style_;
@@ -97,7 +97,7 @@ BlockId emit_tail_call(Sequence& sequence, const Arrival& arrival, const Target&
   CallStyle style =
       jumped_to.place.is_entry || traits.was_called ? CallStyle::kPlain : CallStyle::kIntoMiddle;
   if (traits.owner != kNone && traits.has_pushed) style = CallStyle::kResolver;
-  const CallTarget target(jumped_to.address, style);
+  const CallTarget target(jumped_to, style);
   if (call_needs_engine(code_cache().variant, target.place, !traits.was_called)) {
     Exit exit{.kind = ExitKind::kEngineTailCall,
               .style = style,
@@ -175,7 +175,7 @@ HostCode entry_for(ExitId exit, CallSite& site, Address address) {
     const Exit call{.kind = ExitKind::kEngineCall, .target = address};
     return cache.exits[Sequence(kAllParked, false).add_exit(call)].stub;
   }
-  const CallTarget target(address, CallStyle::kPlain);
+  const CallTarget target(called, CallStyle::kPlain);
   site.context_key = context_key(target.add_edge(site.block, false));
   HostCode entry = target.exists() ? cache.blocks[target.block].call_entry : nullptr;
   if (entry == nullptr) entry = emit_call_entry(target);
