@@ -34,11 +34,12 @@ std::vector<ContextId> depth_first_order(std::span<const ContextId> parent,
 }  // namespace
 
 std::vector<std::uint64_t> subtree_costs(std::span<const ContextId> parent,
-                                         std::vector<std::uint64_t> self) {
+                                         std::span<const std::uint64_t> self) {
+  std::vector<std::uint64_t> costs(self.begin(), self.end());
   for (std::size_t node = parent.size(); node-- > 0;) {
-    if (parent[node] != kNoId) self[parent[node]] += self[node];
+    if (parent[node] != kNoId) costs[parent[node]] += costs[node];
   }
-  return self;
+  return costs;
 }
 
 std::vector<bool> OutermostFinder::find(const ContextTree& tree) {

@@ -10,7 +10,7 @@ namespace callscope {
 
 // Each node's cost plus that of all below it. Parents must come before their children.
 std::vector<std::uint64_t> subtree_costs(std::span<const ContextId> parent,
-                                         std::vector<std::uint64_t> self);
+                                         std::span<const std::uint64_t> self);
 
 // Finds the contexts that put a group of functions on the stack, in any number of trees.
 class OutermostFinder {

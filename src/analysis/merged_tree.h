@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -9,11 +10,13 @@
 namespace callscope {
 
 // The stacks of all threads as one tree, for one event. Parents come before their children.
+// Where nothing had to be merged, the columns are the profile's own, which must outlive them.
 struct MergedTree {
-  std::vector<ContextId> parent;
-  std::vector<std::uint32_t> group;
-  std::vector<std::uint64_t> calls;
-  std::vector<std::uint64_t> self;
+  std::span<const ContextId> parent;
+  std::span<const std::uint32_t> group;
+  std::span<const std::uint64_t> calls;
+  std::span<const std::uint64_t> self;
+  std::unique_ptr<const ContextTree> storage = nullptr;
 };
 
 // Stacks become one if their frames are in the same groups. With `roots`, each stack starts at its

@@ -1,34 +1,60 @@
 #include "analysis/selection.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <numeric>
 #include <queue>
 #include <tuple>
 
 #include "analysis/inclusive.h"
-#include "analysis/merged_tree.h"
 #include "analysis/totals.h"
 
 namespace callscope {
 namespace {
 
+// The top of a tree, as a tree of its own.
+struct Crown {
+  std::vector<ContextId> node;  // In the whole tree.
+  std::vector<ContextId> parent;
+  std::vector<std::uint64_t> inclusive;
+};
+
+// Holds all nodes that the limits could admit, and not many more.
+Crown crown_of(const MergedTree& tree, RowLimits limits) {
+  std::vector<std::uint64_t> inclusive = subtree_costs(tree.parent, tree.self);
+  std::array<std::uint64_t, 65> with_width{};
+  for (const std::uint64_t cost : inclusive) ++with_width[std::bit_width(cost)];
+  std::size_t width = with_width.size() - 1;
+  for (std::uint64_t count = with_width[width]; width > 0 && count < limits.most_rows;) {
+    count += with_width[--width];
+  }
+  const std::uint64_t least =
+      std::max(limits.least_cost, width == 0 ? 0 : std::uint64_t{1} << (width - 1));
+  Crown crown;
+  std::vector<std::uint64_t>& place_of = inclusive;  // For the nodes that are taken already.
+  for (ContextId node = 0; node < inclusive.size(); ++node) {
+    if (inclusive[node] < least) continue;
+    const ContextId parent = tree.parent[node];
+    crown.parent.push_back(parent == kNoId ? kNoId : static_cast<ContextId>(place_of[parent]));
+    crown.inclusive.push_back(inclusive[node]);
+    place_of[node] = crown.node.size();
+    crown.node.push_back(node);
+  }
+  return crown;
+}
+
 // Takes the costliest node next to those taken already, so that they stay one tree.
 std::vector<bool> choose_nodes(const std::vector<std::uint64_t>& inclusive, Grouping& children,
-                               RowLimits limits) {
-  if (limits.most_rows >= inclusive.size()) {
-    std::vector<bool> chosen;
-    for (const std::uint64_t cost : inclusive) chosen.push_back(cost >= limits.least_cost);
-    return chosen;
-  }
+                               std::uint64_t most_rows) {
+  std::vector<bool> chosen(inclusive.size(), most_rows >= inclusive.size());
+  if (most_rows >= inclusive.size()) return chosen;
   // With its id inverted, so that the first of equals comes first.
   std::priority_queue<std::pair<std::uint64_t, ContextId>> next;
-  std::vector<bool> chosen(inclusive.size());
   ContextId node = kNoId;
-  for (std::uint64_t count = 0; count < limits.most_rows; ++count) {
-    for (const ContextId child : children[node]) {
-      if (inclusive[child] >= limits.least_cost) next.emplace(inclusive[child], ~child);
-    }
-    if (next.empty()) break;
+  for (std::uint64_t count = 0; count < most_rows; ++count) {
+    for (const ContextId child : children[node]) next.emplace(inclusive[child], ~child);
     node = ~next.top().second;
     next.pop();
     chosen[node] = true;
@@ -89,25 +115,31 @@ Selection select_costliest(std::vector<CostRow> rows, Order order, RowLimits lim
 
 Selection select_tree(const Profile& profile, EventId event, const std::vector<FunctionId>& roots,
                       RowLimits limits) {
-  const MergedTree tree = merge_stacks(profile, event, one_group_per_function(profile), roots);
-  const std::vector<std::uint64_t> inclusive = subtree_costs(tree.parent, tree.self);
-  Grouping children(tree.parent, tree.parent.size());
-  const std::vector<bool> chosen = choose_nodes(inclusive, children, limits);
+  return select_tree(profile, merge_stacks(profile, event, one_group_per_function(profile), roots),
+                     limits);
+}
+
+Selection select_tree(const Profile& profile, const MergedTree& tree, RowLimits limits) {
+  const Crown crown = crown_of(tree, limits);
+  Grouping children(crown.parent, crown.parent.size());
+  const std::vector<bool> chosen = choose_nodes(crown.inclusive, children, limits.most_rows);
 
   const bool has_counts = has_call_counts(profile);
-  Selection selection{.rows = {}, .self_left_out = 0};
-  for (const auto& [node, depth] : costliest_first(children, inclusive, chosen)) {
+  const std::uint64_t total = std::accumulate(tree.self.begin(), tree.self.end(), std::uint64_t{0});
+  Selection selection{.rows = {}, .self_left_out = total};
+  const auto order = costliest_first(children, crown.inclusive, chosen);
+  selection.rows.reserve(order.size());
+  for (const auto& [place, depth] : order) {
+    const ContextId node = crown.node[place];
     selection.rows.push_back({.function = tree.group[node],
                               .object = profile.functions[tree.group[node]].object,
                               .depth = depth,
                               .self = tree.self[node],
-                              .inclusive = inclusive[node]});
+                              .inclusive = crown.inclusive[place]});
     if (has_counts) selection.rows.back().calls = tree.calls[node];
+    *selection.self_left_out -= tree.self[node];
   }
-  selection.rows_left_out = chosen.size() - selection.rows.size();
-  for (std::size_t node = 0; node < chosen.size(); ++node) {
-    if (!chosen[node]) *selection.self_left_out += tree.self[node];
-  }
+  selection.rows_left_out = tree.parent.size() - selection.rows.size();
   return selection;
 }
 

@@ -7,6 +7,7 @@
 
 #include "analysis/cost_row.h"
 #include "analysis/grouping.h"
+#include "analysis/merged_tree.h"
 
 namespace callscope {
 
@@ -44,5 +45,7 @@ Selection select_costliest(std::vector<CostRow> rows, Order order, RowLimits lim
 // With `roots`, only what ran below those functions.
 Selection select_tree(const Profile& profile, EventId event, const std::vector<FunctionId>& roots,
                       RowLimits limits);
+// The same of a tree whose groups are the profile's functions.
+Selection select_tree(const Profile& profile, const MergedTree& tree, RowLimits limits);
 
 }  // namespace callscope

@@ -129,7 +129,10 @@ void FrameDecoder::decode_chunk(std::string_view chunk, Table& table) {
     const std::size_t room = std::max<std::size_t>(needed, rows.empty() ? table_rows : 0);
     if (room >= kNoId) throw PastLimit("a table has more than 2^32 rows");
     spend((room - std::min(room, rows.capacity())) * sizeof(rows.front()));
-    if (rows.empty()) rows.reserve(room);
+    if (rows.empty()) {
+      rows.reserve(room);
+      prefaulter_.start_on_capacity(rows);
+    }
     rows.resize(needed);
     unpack_column(packed, std::span(rows).subspan(first_row), project, coding);
   };

@@ -5,6 +5,7 @@
 
 #include "profile/profile.h"
 #include "support/error.h"
+#include "support/prefault.h"
 
 namespace callscope {
 
@@ -34,6 +35,7 @@ class FrameDecoder {
   void spend(std::uint64_t bytes);
 
   Profile profile_;
+  Prefaulter prefaulter_;
   std::uint64_t memory_left_;
   std::uint64_t frames_ = 0;
   std::uint64_t frame_count_ = 0;

@@ -220,18 +220,20 @@ void CodePacker::add(const Slice& slice, const std::vector<CostRow>& functions, 
   const std::vector<std::vector<CodePlace>> code = collect_code(profile_, slice.event, ids);
   std::vector<std::size_t> part_of;
   for (std::size_t part = 0; part_of.size() < chosen.size(); ++part) {
-    chunks.add(format_text("{}/{}", slice.chunk_name("code-part"), part), [&](JsonWriter& json) {
-      for (std::size_t places = 0; places < kPlacesInChunk && part_of.size() < chosen.size();) {
-        const std::size_t index = part_of.size();
-        json.key(std::to_string(ids[index])).object([&] {
-          write_function(slice.event, chosen[index], code[index], json);
-        });
-        places += code[index].size();
-        part_of.push_back(part);
-      }
-    });
+    chunks.add(format_text("{}/{}", slice.chunk_name("code-part"), part), Needed::kLater,
+               [&](JsonWriter& json) {
+                 for (std::size_t places = 0;
+                      places < kPlacesInChunk && part_of.size() < chosen.size();) {
+                   const std::size_t index = part_of.size();
+                   json.key(std::to_string(ids[index])).object([&] {
+                     write_function(slice.event, chosen[index], code[index], json);
+                   });
+                   places += code[index].size();
+                   part_of.push_back(part);
+                 }
+               });
   }
-  chunks.add(slice.chunk_name("code"), [&](JsonWriter& json) {
+  chunks.add(slice.chunk_name("code"), Needed::kLater, [&](JsonWriter& json) {
     write_column(json, "function", ids);
     write_column(json, "part", part_of);
   });

@@ -67,7 +67,7 @@ void write_compared_tree(const ComparedEvent& event, bool is_old, std::uint64_t 
       select_tree(own.profile, own.event, {}, {.most_rows = most_rows, .least_cost = 1});
   const std::vector<std::uint64_t> other =
       costs_of_stacks(tree.rows, is_old ? event.after : event.before);
-  write_tree_members(tree, json);
+  write_tree_members(tree.rows, json);
   write_column(json, "other", other);
   write_column(json, "is_noise", tree.rows, [&](const CostRow& row) {
     Change change{{}, {other[&row - tree.rows.data()]}, {*row.inclusive}};
@@ -83,14 +83,14 @@ std::vector<EventId> add_comparison_chunks(NamedProfile& before, NamedProfile& a
   ComparisonRequest request;
   request.most_rows = 0;
   const Comparison comparison = compare(before, after, request);
-  add_function_names(after.profile, "compared-names", chunks);
+  add_function_names(after.profile, "compared-names", Needed::kLater, chunks);
   std::vector<ComparedEvent> events;
   std::vector<EventId> ids;
   for (const Comparison::Total& total : comparison.totals) {
     ids.push_back(*event_named(after.profile, total.event));
     const ComparedEvent& event = events.emplace_back(ComparedEvent{
         {before.profile, *event_named(before.profile, total.event)}, {after.profile, ids.back()}});
-    chunks.add(format_text("changes/{}", ids.back()), [&](JsonWriter& json) {
+    chunks.add(format_text("changes/{}", ids.back()), Needed::kLater, [&](JsonWriter& json) {
       json.key("before").number(total.change.before.cost);
       json.key("after").number(total.change.after.cost);
       json.key("is_noise").boolean(total.is_noise);
@@ -104,6 +104,7 @@ std::vector<EventId> add_comparison_chunks(NamedProfile& before, NamedProfile& a
     const std::uint64_t most_rows = kMostComparedRows / (&event == events.data() ? 1 : ids.size());
     for (const bool is_old : {false, true}) {
       chunks.add(format_text("{}/{}", is_old ? "old-tree" : "new-tree", event.after.event),
+                 Needed::kLater,
                  [&](JsonWriter& json) { write_compared_tree(event, is_old, most_rows, json); });
     }
   }

@@ -20,6 +20,16 @@ std::string html_text(std::string_view text) {
                              {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}});
 }
 
+void write_chunks(const Chunks& chunks, Needed needed, OutputFile& output) {
+  for (const auto& [name, chunk] : chunks.by_name()) {
+    if (chunk.needed != needed) continue;
+    output.write(format_text(R"(<script type="{}" id="{}">)",
+                             chunk.is_packed ? "text/plain" : "application/json", name));
+    output.write(chunk.text);
+    output.write("</script>\n");
+  }
+}
+
 }  // namespace
 
 std::string html_table(const Profile& profile, EventId event,
@@ -52,12 +62,11 @@ void write_html(std::string_view command, std::string_view plain_table, const Ch
 <body><noscript>{}</noscript>
 )html",
                            html_text(command), callscope_viewer_style, plain_table));
-  for (const auto& [name, text] : chunks.by_name()) {
-    output.write(format_text(R"(<script type="text/plain" id="{}">)", name));
-    output.write(text);
-    output.write("</script>\n");
-  }
-  output.write(format_text("<script>{}</script></body></html>\n", callscope_viewer_script));
+  write_chunks(chunks, Needed::kAtOnce, output);
+  write_chunks(chunks, Needed::kPerhapsAtOnce, output);
+  output.write(format_text("<script>{}</script>\n", callscope_viewer_script));
+  write_chunks(chunks, Needed::kLater, output);
+  output.write("</body></html>\n");
 }
 
 }  // namespace callscope

@@ -47,11 +47,11 @@ class PageBuilder {
   }
 
   void add_slices() {
-    add_function_names(profile_, "names", chunks);
+    add_function_names(profile_, "names", Needed::kAtOnce, chunks);
     const auto add_lists = [&](const Slice& slice) {
       std::vector<CostRow> functions = add_functions_chunk(slice, chunks);
       code_.add(slice, functions, chunks);
-      if (slice.scope == 0 && slice.event == event_) costliest = std::move(functions);
+      if (slice.is_first) costliest = std::move(functions);
     };
     const auto add_trees = [&](const Slice& slice) { add_tree_chunks(slice, chunks); };
     if (has_stacks(profile_)) {
@@ -74,7 +74,7 @@ class PageBuilder {
   }
 
   void add_summary(bool has_timeline) {
-    chunks.add("summary", [&](JsonWriter& json) {
+    chunks.add("summary", Needed::kAtOnce, [&](JsonWriter& json) {
       write_summary_members(profile_, event_, json);
       json.key("nanoseconds").array(profile_.events, [&](const Event& event) {
         json.real(nanoseconds_per_unit(event).value_or(0));
@@ -139,7 +139,8 @@ class PageBuilder {
     const double of_other_event = std::min(2 / static_cast<double>(profile_.events.size()), 1.0);
     for (EventId event = 0; event < profile_.events.size(); ++event) {
       const double weight = of_scope * (event == event_ ? 1 : of_other_event);
-      work(Slice{profile_, scope, event, std::max(weight, kLeastSliceWeight)});
+      work(Slice{profile_, scope, event, std::max(weight, kLeastSliceWeight),
+                 scope == 0 && event == event_});
     }
   }
 
@@ -155,7 +156,7 @@ void add_base(NamedProfile& base, NamedProfile& profile, Chunks& chunks) {
   add_well_known_sums(base.profile);
   const bool is_estimated = !has_stacks(base.profile) || !has_stacks(profile.profile);
   const std::vector<EventId> events = add_comparison_chunks(base, profile, chunks);
-  chunks.add("base", [&](JsonWriter& json) {
+  chunks.add("base", Needed::kAtOnce, [&](JsonWriter& json) {
     json.key("command").text(base.profile.command);
     json.key("caveats").texts(base.profile.caveats);
     json.key("is_estimated").boolean(is_estimated);

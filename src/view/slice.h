@@ -5,6 +5,7 @@
 
 #include "analysis/selection.h"
 #include "support/error.h"
+#include "view/chunks.h"
 
 namespace callscope {
 
@@ -14,7 +15,10 @@ struct Slice {
   const Profile& profile;
   std::size_t scope;
   EventId event;
-  double weight;  // 1 for the slice that the page opens with. Others get less room.
+  double weight;  // 1 for the first slice. Others get less room.
+  bool is_first;  // The page opens with it.
+
+  [[nodiscard]] Needed if_first(Needed needed) const { return is_first ? needed : Needed::kLater; }
 
   [[nodiscard]] std::string chunk_name(std::string_view kind) const {
     return format_text("{}/{}/{}", kind, scope, event);

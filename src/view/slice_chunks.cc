@@ -5,6 +5,7 @@
 
 #include "analysis/bottom_up.h"
 #include "analysis/flat_costs.h"
+#include "analysis/inclusive.h"
 #include "analysis/totals.h"
 #include "support/text.h"
 #include "symbols/demangle.h"
@@ -15,6 +16,7 @@ namespace {
 
 constexpr std::uint64_t kMostTopDownRows = 100'000;
 constexpr std::uint64_t kMostBottomUpRows = 30'000;
+constexpr std::uint64_t kFramesAcrossAScreen = 700;
 
 void write_figures(const std::vector<CostRow>& rows, JsonWriter& json) {
   write_column(json, "function", rows, &CostRow::function);
@@ -69,6 +71,22 @@ void write_edges(const Slice& slice, const CallGraph& graph, JsonWriter& json) {
                               });
 }
 
+// The top of the tree again, with every child of the frames that an ordinary screen can show.
+void add_crown_chunk(const Slice& slice, const std::vector<CostRow>& tree, Chunks& chunks) {
+  const std::uint64_t least = total_cost(slice.profile, slice.event) / kFramesAcrossAScreen;
+  std::vector<CostRow> crown;
+  std::uint32_t deepest = 0;
+  for (const CostRow& row : tree) {
+    if (row.depth > deepest) continue;
+    crown.push_back(row);
+    deepest = row.depth + (*row.inclusive >= least ? 1 : 0);
+  }
+  chunks.add(slice.chunk_name("crown"), Needed::kAtOnce, [&](JsonWriter& json) {
+    json.key("least").number(least);
+    write_tree_members(crown, json);
+  });
+}
+
 }  // namespace
 
 std::vector<CostRow> add_functions_chunk(const Slice& slice, Chunks& chunks) {
@@ -76,7 +94,7 @@ std::vector<CostRow> add_functions_chunk(const Slice& slice, Chunks& chunks) {
       select_costliest(costs_by_function(slice.profile, slice.event), Order::kSelf, {}).rows;
   const CallGraph graph(slice.profile);
   const std::vector<std::uint32_t> cycles = number_cycles(slice.profile, graph, rows);
-  chunks.add(slice.chunk_name("functions"), [&](JsonWriter& json) {
+  chunks.add(slice.chunk_name("functions"), slice.if_first(Needed::kAtOnce), [&](JsonWriter& json) {
     json.key("total").number(total_cost(slice.profile, slice.event));
     write_figures(rows, json);
     write_column(json, "cycle", rows, [&](const CostRow& row) { return cycles[row.function]; });
@@ -85,23 +103,28 @@ std::vector<CostRow> add_functions_chunk(const Slice& slice, Chunks& chunks) {
   return rows;
 }
 
-void write_tree_members(const Selection& tree, JsonWriter& json) {
-  write_column(json, "depth", tree.rows, &CostRow::depth);
-  write_figures(tree.rows, json);
+void write_tree_members(const std::vector<CostRow>& rows, JsonWriter& json) {
+  write_column(json, "depth", rows, &CostRow::depth);
+  write_figures(rows, json);
 }
 
 void add_tree_chunks(const Slice& slice, Chunks& chunks) {
-  const auto add = [&](std::string_view kind, const Selection& tree) {
-    chunks.add(slice.chunk_name(kind), [&](JsonWriter& json) { write_tree_members(tree, json); });
+  const auto add = [&](std::string_view kind, Needed needed, const Selection& tree) {
+    chunks.add(slice.chunk_name(kind), needed,
+               [&](JsonWriter& json) { write_tree_members(tree.rows, json); });
   };
   const auto limits = [&](std::uint64_t rows) {
     return RowLimits{.most_rows = slice.share_of(rows), .least_cost = 1};
   };
+  const MergedTree stacks =
+      merge_stacks(slice.profile, slice.event, one_group_per_function(slice.profile));
   auto top_down = std::async([&] {
-    add("top-down", select_tree(slice.profile, slice.event, {}, limits(kMostTopDownRows)));
+    const Selection tree = select_tree(slice.profile, stacks, limits(kMostTopDownRows));
+    add("top-down", slice.if_first(Needed::kPerhapsAtOnce), tree);
+    if (slice.is_first) add_crown_chunk(slice, tree.rows, chunks);
   });
-  add("bottom-up", select_bottom_up(slice.profile, slice.event, {}, limits(kMostBottomUpRows),
-                                    has_call_counts(slice.profile)));
+  add("bottom-up", Needed::kLater,
+      select_bottom_up(slice.profile, stacks, limits(kMostBottomUpRows)));
   top_down.get();
 }
 

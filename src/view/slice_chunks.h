@@ -14,6 +14,6 @@ std::vector<CostRow> add_functions_chunk(const Slice& slice, Chunks& chunks);
 void add_tree_chunks(const Slice& slice, Chunks& chunks);
 
 // The columns of a tree's rows.
-void write_tree_members(const Selection& tree, JsonWriter& json);
+void write_tree_members(const std::vector<CostRow>& rows, JsonWriter& json);
 
 }  // namespace callscope

@@ -7,7 +7,7 @@ namespace callscope {
 bool add_timeline_chunk(const Profile& profile, Chunks& chunks) {
   const auto has_times = [](const Thread& thread) { return !thread.timeline.time.empty(); };
   if (std::ranges::none_of(profile.threads, has_times)) return false;
-  chunks.add("timeline", [&](JsonWriter& json) {
+  chunks.add("timeline", Needed::kLater, [&](JsonWriter& json) {
     const Thread untimed{};
     json.key("threads").objects(profile.threads, [&](const Thread& each) {
       const Thread& thread = has_times(each) ? each : untimed;

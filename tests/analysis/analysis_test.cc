@@ -55,6 +55,19 @@ TEST(Analysis, EveryListAddsUpToTheTotalWithWhatItLeftOut) {
   });
 }
 
+TEST(Analysis, CutTreeHasTheCostliestStacks) {
+  for_random_runs([](const RandomRun& run) {
+    const auto falling_costs = [&](RowLimits limits) {
+      auto costs = column(select_tree(run.profile, 0, {}, limits).rows, &CostRow::inclusive);
+      std::ranges::sort(costs, std::greater());
+      return costs;
+    };
+    for (auto costs = falling_costs({}); !costs.empty(); costs.resize(costs.size() / 2)) {
+      EXPECT_EQ(falling_costs({.most_rows = costs.size()}), costs);
+    }
+  });
+}
+
 TEST(Analysis, TreeHasEachStackOnce) {
   for_random_runs([](const RandomRun& run) {
     std::map<std::vector<FunctionId>, std::uint64_t> stacks;

@@ -9,6 +9,7 @@
 #include "analysis/estimated_stacks.h"
 #include "analysis/flat_costs.h"
 #include "analysis/function_matching.h"
+#include "analysis/inclusive.h"
 #include "analysis/inlined_functions.h"
 #include "analysis/neighbours.h"
 #include "analysis/profile_sum.h"
@@ -63,6 +64,28 @@ TEST(BottomUp, HasEachEndOfEachStack) {
     }
     EXPECT_EQ(chains_of(select_bottom_up(run.profile, 0, {}, {})), expected);
     EXPECT_EQ(select_bottom_up(run.profile, 0, {3}, {}).rows.at(0).inclusive, run.inclusive[3]);
+  });
+}
+
+TEST(BottomUp, CountsTheCallsOfEachChainThatItKeeps) {
+  for_named_runs([](const RandomRun& run) {
+    const MergedTree tree = merge_stacks(run.profile, 0, one_group_per_function(run.profile));
+    Stacks calls;
+    for (ContextId innermost = 0; innermost < tree.parent.size(); ++innermost) {
+      std::vector<FunctionId> chain;
+      for (ContextId node = innermost; node != kNoId; node = tree.parent[node]) {
+        chain.push_back(tree.group[node]);
+        calls[chain] += tree.calls[innermost];
+      }
+    }
+    const Selection costliest = select_bottom_up(run.profile, tree, {.most_rows = 25});
+    EXPECT_EQ(costliest.rows.size(), 25U);
+    std::vector<FunctionId> chain;
+    for (const CostRow& row : costliest.rows) {
+      chain.resize(row.depth);
+      chain.push_back(row.function);
+      EXPECT_EQ(row.calls, calls.at(chain));
+    }
   });
 }
 

@@ -15,10 +15,12 @@ HOT_LINE = "sink = sink ^ column;"
 
 def unpacked(page):
     """All data in a page, as text."""
-    chunks = re.findall(r'<script type="text/plain" id="[^"]*">([^<]*)', page.read_text())
-    frames = b"".join(map(base64.b64decode, chunks))
-    return subprocess.run(["zstd", "-d"], input=frames, capture_output=True,
-                          check=True).stdout.decode()
+    html = page.read_text()
+    plain = re.findall(r'<script type="application/json" id="[^"]*">([^<]*)', html)
+    packed = re.findall(r'<script type="text/plain" id="[^"]*">([^<]*)', html)
+    frames = b"".join(map(base64.b64decode, packed))
+    return "".join(plain) + subprocess.run(["zstd", "-d"], input=frames, capture_output=True,
+                                           check=True).stdout.decode()
 
 
 @pytest.fixture

@@ -1,5 +1,5 @@
-import { type FunctionName, Kind, chunk } from './data/chunks';
-import { groupBy, largestFirst, sumOf } from './data/collections';
+import { type FunctionName, Kind, at, chunk } from './data/chunks';
+import { largestFirst } from './data/collections';
 import { firstEvent, nameOf } from './data/profile';
 
 // Okabe and Ito's colours, which stay apart with any common colour blindness.
@@ -14,9 +14,12 @@ export function paletteColour(index: number): string {
 
 function objectsByCost(): string[] {
   const rows = chunk('functions', 0, firstEvent);
-  const groups = groupBy(rows.function.entries(), ([, id]) => nameOf(id).object);
-  return largestFirst(groups, ([, group]) => sumOf(group, ([row]) => rows.self[row] ?? 0))
-    .map(([object]) => object);
+  const costs = new Map<string, number>();
+  rows.function.forEach((id, row) => {
+    const { object } = nameOf(id);
+    costs.set(object, (costs.get(object) ?? 0) + at(rows.self, row));
+  });
+  return largestFirst(costs, ([, cost]) => cost).map(([object]) => object);
 }
 
 const colourOfObject = new Map(objectsByCost().map((path, rank) => [path, paletteColour(rank)]));

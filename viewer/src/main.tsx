@@ -1,6 +1,7 @@
 import { signal } from '@preact/signals';
 import { render } from 'preact';
-import { summary } from './data/profile';
+import { chunk, whenAllIsRead } from './data/chunks';
+import { base, firstEvent, summary } from './data/profile';
 import { handleKey } from './keyboard';
 import { Splitter } from './parts/splitter';
 import { Tooltip } from './parts/tooltip';
@@ -11,6 +12,8 @@ import { Header } from './views/header';
 import { Help } from './views/help';
 import { Pane } from './views/panes';
 import { Timeline } from './views/timeline';
+
+const FIRST_SCREEN_MS = 500;
 
 const listWidth = signal(42);
 const overviewHeight = signal(55);
@@ -33,8 +36,16 @@ function Panes() {
   );
 }
 
-addEventListener('keydown', handleKey);
+function draw() {
+  render(
+    <><Header />{summary.has_timeline && <Timeline />}<Panes /><Help /><Tooltip /></>, root);
+}
+
 const root = document.body.appendChild(document.createElement('div'));
 root.className = 'page';
-render(
-  <><Header />{summary.has_timeline && <Timeline />}<Panes /><Help /><Tooltip /></>, root);
+addEventListener('keydown', handleKey);
+// The usual first screen needs only the chunks that come before this script.
+if (location.hash === '' && !base && !summary.has_timeline) draw();
+else whenAllIsRead(draw);
+// The first zoom then finds it unpacked.
+setTimeout(() => chunk('top-down', 0, firstEvent), FIRST_SCREEN_MS);

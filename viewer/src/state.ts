@@ -1,6 +1,6 @@
 // All that the user has chosen lives in the URL, so links and the back button work.
 import { type ReadonlySignal, computed, signal } from '@preact/signals';
-import { type FunctionName, at } from './data/chunks';
+import { type FunctionName, at, whenAllIsRead } from './data/chunks';
 import { base, firstEvent, names, summary } from './data/profile';
 import { type Range, samplesOf, sliceOfRange } from './data/samples';
 import { RecordedSlice } from './data/slice';
@@ -29,10 +29,13 @@ function readUrl(): Choices {
 }
 
 const choices = signal(readUrl());
-addEventListener('popstate', () => choices.value = readUrl());
+addEventListener('popstate', () => {
+  whenAllIsRead(() => choices.value = readUrl());
+});
 
-/** A `step` is one that the back button undoes. Typing and scrolling through rows are not. */
-export function choose(change: Partial<Choices>, kind: 'step' | 'adjustment' = 'step') {
+type StepKind = 'step' | 'adjustment';
+
+function apply(change: Partial<Choices>, kind: StepKind) {
   const next = { ...choices.value, ...change };
   const given = Object.entries(next)
     .filter(([key, text]) => DEFAULTS[key as keyof Choices] !== text);
@@ -41,6 +44,11 @@ export function choose(change: Partial<Choices>, kind: 'step' | 'adjustment' = '
   if (hash === (location.hash || '#')) return;
   if (kind === 'step') history.pushState(null, '', hash);
   else history.replaceState(null, '', hash);
+}
+
+/** A `step` is one that the back button undoes. Typing and scrolling through rows are not. */
+export function choose(change: Partial<Choices>, kind: StepKind = 'step') {
+  whenAllIsRead(() => { apply(change, kind); });
 }
 
 export function select(id: number | undefined, kind?: 'adjustment') {

@@ -300,6 +300,41 @@ function testDoubts() {
   });
 }
 
+function testLoading() {
+  const labels = () => viewer.texts('.flame .tile text:not(.figures)');
+  const openSmallStacks = () => {
+    writeFileSync(`${folder}/small.folded`, 'a;big 100000\na;b;c;d 70\na;b;c;e 20\na;b;f 10\n');
+    return viewer.open('small.folded');
+  };
+
+  test('zooms into frames that the first screen did without', async () => {
+    await openSmallStacks();
+    assert.deepEqual(await labels(), ['all', 'a', 'big']);
+    const zoom = await page.evaluate(() => {
+      const { name } = JSON.parse(document.getElementById('names').textContent);
+      return `${name.indexOf('a')}.${name.indexOf('b')}`;
+    });
+    await page.goto(`${page.url()}#zoom=${zoom}`);
+    assert.deepEqual(await labels(), ['all', 'a', 'b', 'c', 'f', 'd', 'e']);
+    assert.equal((await viewer.tooltip(viewer.tile('e'))).Inclusive, '20');
+  });
+
+  test('draws its first screen before the rest has come, and answers after', async () => {
+    await openSmallStacks();
+    const html = readFileSync(new URL(page.url()), 'utf8');
+    const cut = html.indexOf('<script type="text/plain" id="bottom-up/0/0">');
+    await page.goto('about:blank');
+    await page.evaluate((start) => { document.write(start); }, html.slice(0, cut));
+    await viewer.tab('Bottom-up');
+    assert.deepEqual(await labels(), ['all', 'a', 'big']);
+    await page.evaluate((rest) => {
+      document.write(rest);
+      document.close();
+    }, html.slice(cut));
+    assert.deepEqual(await labels(), ['all', 'big', 'a']);
+  });
+}
+
 describe('callscope view', () => {
   before(async () => {
     record();
@@ -314,4 +349,5 @@ describe('callscope view', () => {
   describe('timeline', testTimeline);
   describe('comparison', testComparison);
   describe('doubts', testDoubts);
+  describe('loading', testLoading);
 });

@@ -2,7 +2,7 @@
 import { decompress } from 'fzstd';
 
 /** Stands for no row, in a column of row numbers. */
-export const NONE = 0xffffffff;
+export const NONE = -1;
 
 export type Columns<Row> = { [Key in keyof Row]: Row[Key][] };
 
@@ -48,6 +48,10 @@ export interface FunctionName {
   line: number;
   kind: Kind;
 }
+
+/** Files and objects are places in `paths`. */
+export type Names = Columns<Omit<FunctionName, 'object' | 'file'>>
+  & { object: number[]; file: number[]; paths: string[] };
 
 export interface Figures { function: number; self: number; inclusive: number; calls: number }
 export interface FunctionCost extends Figures { cycle: number }
@@ -129,11 +133,13 @@ interface Documents {
     has_call_counts: boolean;
     has_timeline: boolean;
   };
-  'names': Columns<FunctionName>;
+  'names': Names;
   'functions': Columns<FunctionCost> & {
     total: number; edges: Columns<Edge>; inlined: Columns<InlinedCode>; guesses: Guess[];
   };
   'top-down': Columns<TreeRow>;
+  /** The top of the first tree. A frame that costs at least `least` has all of its children. */
+  'crown': Columns<TreeRow> & { least: number };
   'bottom-up': Columns<TreeRow>;
   'code': Columns<{ function: number; part: number }>;
   'code-part': Record<number, FunctionCode>;
@@ -145,7 +151,7 @@ interface Documents {
     is_estimated: boolean;
     has_call_counts: boolean;
   };
-  'compared-names': Columns<FunctionName>;
+  'compared-names': Names;
   'changes': {
     before: number; after: number; is_noise: boolean; self: Changes; inclusive: Changes;
   };
@@ -155,19 +161,30 @@ interface Documents {
 
 const unpacked = new Map<string, unknown>();
 
-function unpack(base64: string): unknown {
+function unpack(base64: string): string {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let index = 0; index < text.length; ++index) bytes[index] = text.charCodeAt(index);
-  return JSON.parse(new TextDecoder().decode(decompress(bytes)));
+  return new TextDecoder().decode(decompress(bytes));
 }
 
-export function hasChunk(name: keyof Documents): boolean {
-  return document.getElementById(name) !== null;
+/** Most chunks follow the script, so the browser may not have come to them yet. */
+export function whenAllIsRead(action: () => void) {
+  if (document.readyState === 'loading') addEventListener('DOMContentLoaded', action);
+  else action();
+}
+
+export function hasChunk(name: keyof Documents, ...numbers: number[]): boolean {
+  return document.getElementById([name, ...numbers].join('/')) !== null;
 }
 
 export function chunk<Name extends keyof Documents>(name: Name, ...numbers: number[]) {
   const id = [name, ...numbers].join('/');
-  if (!unpacked.has(id)) unpacked.set(id, unpack(document.getElementById(id)?.textContent ?? ''));
+  if (!unpacked.has(id)) {
+    const element = document.getElementById(id);
+    const text = element?.textContent ?? '';
+    const isPacked = element?.getAttribute('type') !== 'application/json';
+    unpacked.set(id, JSON.parse(isPacked ? unpack(text) : text));
+  }
   return unpacked.get(id) as Documents[Name];
 }

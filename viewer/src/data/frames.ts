@@ -56,6 +56,15 @@ export function treeOfRows(rows: Columns<TreeRow> & Partial<Columns<ComparedRow>
   return rootOf(total, () => framesIn(0, count));
 }
 
+/** The same as `whole`, which is only made for the children of frames that cost under `least`. */
+export function treeFromCrown(crown: Frame, least: number, whole: () => Frame): Frame {
+  const children = () => crown.cost < least
+    ? whole().children()
+    : crown.children()
+        .map((child, index) => treeFromCrown(child, least, () => at(whole().children(), index)));
+  return { ...crown, children: lazy(children) };
+}
+
 export interface Stack { functions: number[]; cost: number }
 
 export function treeOfStacks(stacks: Stack[], start: 'outermost' | 'innermost'): Frame {

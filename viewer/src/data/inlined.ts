@@ -2,7 +2,7 @@
 // inlined code that holds all of its sites, which is exact. A function's self cost is shared among
 // its inlined code alike in all of its stacks, which is an estimate.
 import { NONE, at } from './chunks';
-import { groupBy, lazy, sumOf } from './collections';
+import { groupBy, lazy, remembering, sumOf } from './collections';
 import { type Frame, costliestFirst } from './frames';
 import type { RecordedSlice } from './slice';
 
@@ -13,13 +13,9 @@ function inlinedFrame(slice: RecordedSlice, id: number, self: number, children: 
 }
 
 function siteFinder(slice: RecordedSlice) {
-  const sitesOf = new Map<number, Map<number, number>>();
-  return (caller: number, callee: number) => {
-    const sites = sitesOf.get(caller)
-      ?? new Map(slice.callees(caller).map(edge => [edge.callee, edge.inlined]));
-    sitesOf.set(caller, sites);
-    return sites.get(callee) ?? NONE;
-  };
+  const sitesOf = remembering((caller: number) =>
+    new Map(slice.callees(caller).map(edge => [edge.callee, edge.inlined])));
+  return (caller: number, callee: number) => sitesOf(caller).get(callee) ?? NONE;
 }
 
 export function topDownWithInlined(root: Frame, slice: RecordedSlice): Frame {

@@ -1,9 +1,16 @@
 // What holds for the whole page.
-import { type Columns, type FunctionName, at, chunk, hasChunk, rowsOf } from './chunks';
+import { type FunctionName, type Names, at, chunk, hasChunk } from './chunks';
 import { groupBy, lazy } from './collections';
 
-function namesOf(columns: Columns<FunctionName>) {
-  return rowsOf<FunctionName>(columns, 'name', 'label', 'object', 'file', 'line', 'kind');
+function namesOf({ name, label, object, file, paths, line, kind }: Names): FunctionName[] {
+  return name.map((full, id) => ({
+    name: full,
+    label: at(label, id),
+    object: at(paths, at(object, id)),
+    file: at(paths, at(file, id)),
+    line: at(line, id),
+    kind: at(kind, id),
+  }));
 }
 
 export const summary = chunk('summary');

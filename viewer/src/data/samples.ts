@@ -1,6 +1,8 @@
 // Sums up samples in a range of time. No other figures are worked out in the page, but ranges are
 // too many to prepare.
-import { type Edge, type FunctionCost, type Moment, NONE, at, chunk, rowsOf } from './chunks';
+import {
+  type Columns, type Edge, type FunctionCost, type Moment, NONE, at, chunk, rowsOf,
+} from './chunks';
 import { clamp, groupBy, largestFirst, lazy, sumOf } from './collections';
 import { type Stack, treeOfStacks } from './frames';
 import { summary } from './profile';
@@ -64,7 +66,7 @@ function functionsOf(stacks: Stack[], whole: Slice): FunctionCost[] {
 }
 
 /** As in a profile, a call adds no cost if its callee is on the stack already. */
-function edgesOf(stacks: Stack[]): Edge[] {
+function edgesOf(stacks: Stack[]): Columns<Edge> {
   const edges = new Map<number, Edge>();
   for (const { functions, cost } of stacks) {
     const onStack = new Set<number>();
@@ -79,7 +81,14 @@ function edgesOf(stacks: Stack[]): Edge[] {
       onStack.add(callee);
     });
   }
-  return [...edges.values()];
+  const column = (key: keyof Edge) => [...edges.values()].map(edge => edge[key]);
+  return {
+    caller: column('caller'),
+    callee: column('callee'),
+    count: column('count'),
+    cost: column('cost'),
+    inlined: column('inlined'),
+  };
 }
 
 export function sliceOfRange(samples: Sample[], [from, to]: Range, whole: Slice): Slice {

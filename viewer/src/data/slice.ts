@@ -1,16 +1,37 @@
 // The figures of one event in one scope.
 import {
-  type Edge, type FunctionCode, type FunctionCost, type Guess, type InlinedCode, chunk, rowsOf,
+  type Columns, type Edge, type FunctionCode, type FunctionCost, type Guess, type InlinedCode,
+  at, chunk, hasChunk, rowsOf,
 } from './chunks';
-import { groupBy, lazy } from './collections';
-import { type Frame, treeOfRows } from './frames';
+import { lazy, placesIn, remembering } from './collections';
+import { type Frame, treeFromCrown, treeOfRows } from './frames';
+import { names } from './profile';
 
 interface Parts {
   total: number;
   functions: FunctionCost[];
-  edges: () => Edge[];
+  edges: () => Columns<Edge>;
   topDown: () => Frame;
   bottomUp: () => Frame;
+}
+
+/** Makes rows when they are first wanted. Views tell edges, and lists of them, by identity. */
+function edgeFinders(edges: () => Columns<Edge>) {
+  const edgeAt = remembering((place: number): Edge => {
+    const { caller, callee, count, cost, inlined } = edges();
+    return {
+      caller: at(caller, place),
+      callee: at(callee, place),
+      count: at(count, place),
+      cost: at(cost, place),
+      inlined: at(inlined, place),
+    };
+  });
+  const finderBy = (side: 'caller' | 'callee') => {
+    const placesOf = lazy(() => placesIn(edges()[side], names.length));
+    return remembering((id: number) => placesOf()(id).map(edgeAt));
+  };
+  return { callers: finderBy('callee'), callees: finderBy('caller') };
 }
 
 export class Slice {
@@ -19,32 +40,29 @@ export class Slice {
   readonly functions: FunctionCost[];
   readonly topDown: () => Frame;
   readonly bottomUp: () => Frame;
-  private readonly costs: () => Map<number, FunctionCost>;
-  private readonly edgesTo: () => Map<number, Edge[]>;
-  private readonly edgesFrom: () => Map<number, Edge[]>;
+  readonly callers: (id: number) => Edge[];
+  readonly callees: (id: number) => Edge[];
+  private readonly costs = new Array<FunctionCost | undefined>(names.length);
 
   constructor(parts: Parts) {
-    const edges = lazy(parts.edges);
     this.total = parts.total;
     this.functions = parts.functions;
     this.topDown = lazy(parts.topDown);
     this.bottomUp = lazy(parts.bottomUp);
-    this.costs = lazy(() => new Map(parts.functions.map(row => [row.function, row])));
-    this.edgesTo = lazy(() => groupBy(edges(), edge => edge.callee));
-    this.edgesFrom = lazy(() => groupBy(edges(), edge => edge.caller));
+    ({ callers: this.callers, callees: this.callees } = edgeFinders(lazy(parts.edges)));
+    for (const row of parts.functions) this.costs[row.function] = row;
   }
 
   costOf(id: number): FunctionCost {
-    return this.costs().get(id) ?? { function: id, self: 0, inclusive: 0, calls: 0, cycle: 0 };
+    return this.costs[id] ?? { function: id, self: 0, inclusive: 0, calls: 0, cycle: 0 };
   }
+}
 
-  callers(id: number): Edge[] {
-    return this.edgesTo().get(id) ?? [];
-  }
-
-  callees(id: number): Edge[] {
-    return this.edgesFrom().get(id) ?? [];
-  }
+function recordedTopDown(scope: number, event: number, total: number): Frame {
+  const whole = lazy(() => treeOfRows(chunk('top-down', scope, event), total));
+  if (!hasChunk('crown', scope, event)) return whole();
+  const crown = chunk('crown', scope, event);
+  return treeFromCrown(treeOfRows(crown, total), crown.least, whole);
 }
 
 /** Over the whole run, with what no range of time can tell. */
@@ -56,9 +74,15 @@ export class RecordedSlice extends Slice {
     const data = chunk('functions', scope, event);
     super({
       total: data.total,
-      functions: rowsOf<FunctionCost>(data, 'function', 'self', 'inclusive', 'calls', 'cycle'),
-      edges: () => rowsOf<Edge>(data.edges, 'caller', 'callee', 'count', 'cost', 'inlined'),
-      topDown: () => treeOfRows(chunk('top-down', scope, event), data.total),
+      functions: data.function.map((id, row) => ({
+        function: id,
+        self: at(data.self, row),
+        inclusive: at(data.inclusive, row),
+        calls: at(data.calls, row),
+        cycle: at(data.cycle, row),
+      })),
+      edges: () => data.edges,
+      topDown: () => recordedTopDown(scope, event, data.total),
       bottomUp: () => treeOfRows(chunk('bottom-up', scope, event), data.total),
     });
     this.inlined = rowsOf<InlinedCode>(data.inlined, 'host', 'outer', 'self', 'label');
