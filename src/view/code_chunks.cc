@@ -128,6 +128,7 @@ bool has_text(const Listing& listing) {
 }
 
 constexpr const char* kWithoutText = "The page was made with --no-source.";
+constexpr const char* kWithoutLines = "It has no line numbers. Build it with -g, or see Assembly.";
 
 }  // namespace
 
@@ -168,6 +169,7 @@ std::vector<Listing> CodePacker::sources_of(FunctionId function, const std::vect
                                             const ListingChoice& choice) {
   std::vector<Listing> listings = list_sources(profile_, function, code, choice, files_);
   for (Listing& listing : listings) {
+    if (listing.file == 0) listing.problems = {kWithoutLines};
     if (listing.found_at.empty()) continue;
     if (!request_.has_text) {
       withhold_text(listing, kWithoutText);

@@ -50,11 +50,11 @@ export function baseName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
 
-/** Drops outer scopes first, since the end of a name says the most. */
+/** Drops outer scopes or a nameless function's object first, since the end says the most. */
 export function fitted(label: string, width: number): string {
   if (label.length <= width) return label;
   if (width < 3) return '';
-  const parts = label.split('::');
+  const parts = label.replace(/^.*\+0x(?=[\da-f]+$)/, '').split('::');
   while (parts.length > 1 && parts.join('::').length >= width) parts.shift();
   const rest = parts.join('::');
   return rest.length < width ? `…${rest}` : `${rest.slice(0, width - 1)}…`;

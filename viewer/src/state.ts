@@ -19,6 +19,7 @@ const DEFAULTS = {
   detail: base ? 'changes' : 'calls',
   zoom: '',
   inlined: 'yes',
+  innermost: 'costliest',
   widths: 'new',
   full: '',
 };

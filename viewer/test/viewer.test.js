@@ -27,6 +27,7 @@ function record() {
     '--separate-recs=1', `--callgrind-out-file=${IMPORTED}`, ...shop(40));
 }
 
+const labels = () => viewer.texts('.flame .tile text:not(.figures)');
 const shortName = row => row.function.replace(/\(.*\)$/, '');
 const figures = row => [row.self, row.inclusive, row.calls].map(each => each?.toLocaleString('en'));
 const shown = (rows, headings) => rows.map(row => headings.map(key => row[key]));
@@ -115,7 +116,7 @@ function testFiguresOf(profile) {
       return;
     }
     assert.deepEqual((await viewer.texts('.detail .loop')).sort(), [
-      '↻ 1,015,000 trips in 203 entries, 5000 each', '↻ 203 trips in 41 entries, 5 each']);
+      '↻ 1,015,000 trips in 203 entries, 5,000 each', '↻ 203 trips in 41 entries, 5 each']);
     const rounds = await viewer.texts('.detail .arrow.cyclic text');
     assert.deepEqual(rounds.sort(), ['1,014,797', '162']);
   });
@@ -187,7 +188,6 @@ function testControls() {
     for (const key of ['ArrowDown', 'ArrowDown', 'Escape', '6']) await page.keyboard.press(key);
     assert.deepEqual(await viewer.texts('.selection h2, [aria-selected=true]'),
       ['Flame graph', 'weigh()', 'Source']);
-    const labels = () => viewer.texts('.flame .tile text:not(.figures)');
     assert.deepEqual((await labels()).slice(-3), ['Shelf::pack', 'wrap', 'weigh']);
     await viewer.pick('Inlined functions', 'no');
     assert.deepEqual((await labels()).slice(-2), ['Shelf::pack', 'weigh']);
@@ -300,8 +300,47 @@ function testDoubts() {
   });
 }
 
+function testFindingTheWay() {
+  const zoomToSelection = () => page.getByRole('button', { name: 'Zoom to selection' }).click();
+
+  test('starts a flat profile with its costliest functions, and zooms to any', async () => {
+    const stacks = Array.from({ length: 50 }, (_, rank) => `a;f${rank} ${200 - rank}\n`);
+    writeFileSync(`${folder}/flat.folded`, `${stacks.join('')}b;f40 12\n`);
+    await viewer.open('flat.folded');
+    await viewer.select('f40');
+    await zoomToSelection();
+    assert.deepEqual(await labels(), ['all', 'a', 'f40']);
+    await viewer.tab('Bottom-up');
+    assert.deepEqual((await labels()).filter(label => label.startsWith('f')),
+      ['f0', 'f1', 'f2', 'f3', 'f4', 'f5', 'f6', 'f7', 'f8', 'f9']);
+    await viewer.pick('Innermost functions', 'all');
+    assert.equal((await viewer.texts('.flame .tile')).length, 101);
+    await zoomToSelection();
+    assert.deepEqual(await labels(), ['all', 'f40', 'a', 'b']);
+  });
+
+  test('has a map of a graph only while it does not fit, and pans by it', async () => {
+    await viewer.open(COUNTED);
+    await viewer.tab('Control flow');
+    await page.getByRole('button', { name: 'Zoom in' }).click({ clickCount: 5 });
+    await page.locator('.graph-map').click({ position: { x: 1, y: 1 } });
+    await viewer.settle();
+    const corner = page.locator('.in-sight');
+    assert.deepEqual([await corner.getAttribute('x'), await corner.getAttribute('y')], ['0', '0']);
+    await page.getByRole('button', { name: 'Fit' }).click();
+    assert.deepEqual(await viewer.texts('.graph-map'), []);
+  });
+
+  test('gives the file and line of each instruction', async () => {
+    await viewer.tab('Assembly');
+    await page.getByRole('button', { name: 'Enlarge' }).last().click();
+    const { rows } = json('annotate', COUNTED, SCAN, '--asm').functions[0].listings[0];
+    assert.deepEqual((await viewer.texts('.code-row td:last-child')).filter(Boolean),
+      rows.filter(row => row.line).map(row => `shop.cc:${row.line}`));
+  });
+}
+
 function testLoading() {
-  const labels = () => viewer.texts('.flame .tile text:not(.figures)');
   const openSmallStacks = () => {
     writeFileSync(`${folder}/small.folded`, 'a;big 100000\na;b;c;d 70\na;b;c;e 20\na;b;f 10\n');
     return viewer.open('small.folded');
@@ -349,5 +388,6 @@ describe('callscope view', () => {
   describe('timeline', testTimeline);
   describe('comparison', testComparison);
   describe('doubts', testDoubts);
+  describe('finding the way', testFindingTheWay);
   describe('loading', testLoading);
 });

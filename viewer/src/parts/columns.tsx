@@ -10,20 +10,32 @@ export function widthFor(text: string, heading = ''): number {
   return Math.max(text.length, heading.length + 1) * 7.4 + 14;
 }
 
-/** A cost with its share, over a bar. Empty where there is none. */
+interface CostProps { text: string; amount: number; total: number; longest?: number }
+
+/** A cost with its share, over a bar that is full at `longest`. */
+export function Cost({ text, amount, total, longest = total }: CostProps) {
+  return (
+    <div class="cost" style={{ '--share': `${100 * amount / (longest || 1)}%` }}>
+      <span class="amount">{text}</span>
+      <span class="share">{percent(amount, total)}</span>
+    </div>
+  );
+}
+
+/** Of a column of costs, given the text of its largest. */
+export function costWidth(longest: string): number {
+  return widthFor(longest.padEnd(longest.includes(' ') ? 7 : 3)) + 52;
+}
+
+/** Empty where there is no cost. */
 export function costColumn<Row>(
   heading: string, total: number, costOf: (row: Row) => number | undefined, longest = total,
 ): Column<Row> {
   const cell = (row: Row) => {
     const amount = costOf(row);
-    return amount !== undefined && (
-      <div class="cost" style={{ '--share': `${100 * amount / (longest || 1)}%` }}>
-        <span class="amount">{cost(amount)}</span>
-        <span class="share">{percent(amount, total)}</span>
-      </div>
-    );
+    return amount !== undefined && <Cost text={cost(amount)} {...{ amount, total, longest }} />;
   };
-  const width = widthFor(cost(longest).padEnd(cost(longest).includes(' ') ? 7 : 3)) + 52;
+  const width = costWidth(cost(longest));
   return { heading, width, class: 'number', cell, sortBy: row => costOf(row) ?? 0 };
 }
 

@@ -20,6 +20,8 @@ interface Props {
   root: Frame;
   /** The part of a frame's cost that belongs to no child. */
   ownCost: (frame: Frame) => number;
+  /** Until the user zooms, only so many of the root's children are shown. */
+  mostFirst?: number;
   lookOf: (bar: Bar) => Look;
   onSelect: (frame: Frame, kind?: 'adjustment') => void;
   children: ComponentChildren;
@@ -51,10 +53,12 @@ function neighbour(bar: Bar, key: string): Bar | undefined {
   return moves[key];
 }
 
-export function Flame({ label, root, ownCost, lookOf, onSelect, children }: Props) {
+export function Flame(props: Props) {
+  const { label, root, ownCost, mostFirst = Infinity, lookOf, onSelect, children } = props;
   const { ref, width, height, top } = useViewport();
   const path = chosen.zoom.value;
-  const layout = useMemo(() => layOutFlame(root, path, width, ownCost), [root, path, width]);
+  const layout = useMemo(
+    () => layOutFlame(root, path, width, ownCost, mostFirst), [root, path, width, mostFirst]);
   const [marked, setMarked] = useState<Frame>();
   const cursor = layout.bars.find(bar => bar.frame === marked) ?? layout.zoomed;
   const zoomTo = (bar: Bar) => { choose({ zoom: pathTo(bar) }); };

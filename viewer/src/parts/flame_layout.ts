@@ -12,7 +12,7 @@ export interface Bar {
   x: number;
   width: number;
   row: number;
-  /** Lies above the frame that was zoomed to, so its width says nothing. */
+  /** Lies above the frames that fill the width, so its width says nothing. */
   isAncestor: boolean;
 }
 
@@ -23,16 +23,31 @@ function keyOf(frame: Frame): string {
   return frame.inlined ? `i${frame.inlined.id}` : String(frame.function);
 }
 
+interface Step { frame: Frame; parent?: Step }
+
 /** What the URL holds for a zoom. */
-export function pathTo(bar: Bar): string {
+export function pathTo(step: Step): string {
   const keys: string[] = [];
-  for (let each = bar; each.parent; each = each.parent) keys.push(keyOf(each.frame));
+  for (let each = step; each.parent; each = each.parent) keys.push(keyOf(each.frame));
   return keys.reverse().join('.');
 }
 
-/** Follows `path` as far as the tree has it. */
+/** The way to the costliest frame of a function, if the tree has any. */
+export function pathToFunction(root: Frame, id: number): string | undefined {
+  let best: Step | undefined;
+  const pending: Step[] = [{ frame: root }];
+  for (let parent = pending.pop(); parent; parent = pending.pop()) {
+    const { frame } = parent;
+    if (best && frame.cost <= best.frame.cost) continue;
+    if (frame.function === id && !frame.inlined) best = parent;
+    for (const child of [...frame.children()].reverse()) pending.push({ frame: child, parent });
+  }
+  return best && pathTo(best);
+}
+
+/** Follows `path` as far as the tree has it. Only `mostFirst` of the root's children are drawn. */
 export function layOutFlame(
-  root: Frame, path: string, width: number, ownCost: (frame: Frame) => number,
+  root: Frame, path: string, width: number, ownCost: (frame: Frame) => number, mostFirst: number,
 ) {
   let zoomed: Bar = { frame: root, children: [], x: 0, width, row: 0, isAncestor: false };
   const chain = [zoomed];
@@ -48,10 +63,13 @@ export function layOutFlame(
   bars.forEach((bar, row) => bar.row = row);
 
   const rests: Rest[] = [];
-  const scale = width / (zoomed.frame.cost || 1);
+  const isCut = zoomed.frame === root && root.children().length > mostFirst;
+  const first = root.children().slice(0, mostFirst);
+  zoomed.isAncestor = isCut;
+  const scale = width / ((isCut ? sumOf(first, frame => frame.cost) : zoomed.frame.cost) || 1);
   const pending = [zoomed];
   for (let parent = pending.pop(); parent; parent = pending.pop()) {
-    const children = parent.frame.children();
+    const children = parent.isAncestor ? first : parent.frame.children();
     const below = parent.frame.cost - ownCost(parent.frame);
     let drawn = 0;
     for (const frame of children) {
@@ -62,7 +80,7 @@ export function layOutFlame(
       drawn += frame.cost;
     }
     const cost = below - drawn;
-    if (cost * scale < LEAST_WIDTH) continue;
+    if (cost * scale < LEAST_WIDTH || parent.isAncestor) continue;
     const leftOut = below - sumOf(children, child => child.cost);
     rests.push({ parent, x: parent.x + drawn * scale, width: cost * scale, cost, leftOut });
   }

@@ -1,10 +1,11 @@
 // Boxes and arrows in layers, for the call graph and the control-flow graph.
 import dagre from '@dagrejs/dagre';
 import type { ComponentChildren } from 'preact';
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import { at } from '../data/chunks';
 import { clamp } from '../data/collections';
 import { Toolbar } from './controls';
+import { GraphMap } from './graph_map';
 import { CHARACTER_WIDTH, Drawing, SaveButton } from './svg';
 import { tip } from './tooltip';
 import { drag, useViewport } from './viewport';
@@ -93,7 +94,7 @@ function ArrowShape({ arrow, route }: Layout['arrows'][number]) {
   const size = 1 + arrow.strength * 0.5;
   return (
     <g class={`arrow ${arrow.class}`} {...tip(arrow.tip)}>
-      <path class="line" d={curveThrough(route.points)} stroke-width={1 + 2 * arrow.strength} />
+      <path class="line" d={curveThrough(route.points)} stroke-width={1 + 3 * arrow.strength} />
       <path
         class="head"
         d="M1 0L-7 -3.5v7z"
@@ -126,14 +127,17 @@ interface Props { label: string; layout: Layout; focus: number; children: Compon
 
 /** Starts as large as fits and stays readable, with the box `focus` in the middle. */
 export function GraphPane({ label, layout, focus, children }: Props) {
-  const { ref, width, height } = useViewport();
+  const { ref, width, height, top, left } = useViewport();
   const [zoom, setZoom] = useState<{ of: Layout; scale: number }>();
   const fitting = Math.min((width - 4) / layout.width, (height - 4) / layout.height, 1);
   const scale = zoom?.of === layout ? zoom.scale : Math.max(fitting, 0.85);
   const zoomTo = (next: number) => { setZoom({ of: layout, scale: clamp(next, 0.02, 3) }); };
+  const centreOn = (x: number, y: number) => {
+    ref.current?.scrollTo(x * scale - width / 2, y * scale - height / 2);
+  };
   useLayoutEffect(() => {
     const { x = 0, y = 0 } = layout.boxes.find(({ box }) => box.id === focus)?.place ?? {};
-    ref.current?.scrollTo(x * scale - width / 2, y * scale - height / 2);
+    centreOn(x, y);
   }, [layout, scale, width > 0]);
 
   const pan = (down: PointerEvent) => {
@@ -152,6 +156,10 @@ export function GraphPane({ label, layout, focus, children }: Props) {
       {layout.boxes.map(each => <BoxShape key={each.box.id} {...each} />)}
     </Drawing>
   );
+  // Scrolling moves only the map's frame.
+  const drawing = useMemo(() => draw(scale), [layout, scale]);
+  const overflows = width > 0 && (layout.width * scale > width || layout.height * scale > height);
+  const inSight = { x: left / scale, y: top / scale, width: width / scale, height: height / scale };
   return (
     <>
       <Toolbar>
@@ -162,8 +170,16 @@ export function GraphPane({ label, layout, focus, children }: Props) {
         <SaveButton name={label.toLowerCase().replaceAll(' ', '-')} draw={() => draw(1)} />
       </Toolbar>
       <div class="scroller graph" ref={ref} tabIndex={0} onWheel={onWheel}>
-        <div onPointerDown={pan}>{draw(scale)}</div>
+        <div onPointerDown={pan}>{drawing}</div>
       </div>
+      {overflows && (
+        <GraphMap
+          {...layout}
+          lines={layout.arrows.map(({ route }) => curveThrough(route.points)).join('')}
+          inSight={inSight}
+          centreOn={centreOn}
+        />
+      )}
     </>
   );
 }

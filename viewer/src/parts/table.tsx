@@ -1,7 +1,7 @@
 // A real table that holds only the rows in sight, so that its length costs nothing.
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
-import { clamp } from '../data/collections';
+import { clamp, sumOf } from '../data/collections';
 import { tip } from './tooltip';
 import { useViewport } from './viewport';
 
@@ -12,6 +12,8 @@ export interface Column<Row> {
   heading: string;
   /** In pixels. Columns without one share the rest. */
   width?: number;
+  /** In pixels, for a column without a width. The table scrolls sideways to give it so much. */
+  leastWidth?: number;
   class?: string;
   cell: (row: Row, index: number) => ComponentChildren;
   /** Numbers sort falling at first, and texts rising. */
@@ -105,7 +107,13 @@ export function Table<Row>(props: Props<Row>) {
 
   const begin = clamp(Math.floor(top / ROW_HEIGHT) - SPARE_ROWS, 0, rows.length - inSight);
   const end = Math.min(begin + inSight + 2 * SPARE_ROWS + 1, rows.length);
-  const padding = { paddingTop: begin * ROW_HEIGHT, height: (rows.length + 1) * ROW_HEIGHT };
+  const padding = {
+    paddingTop: begin * ROW_HEIGHT,
+    height: (rows.length + 1) * ROW_HEIGHT,
+    minWidth: columns.some(each => each.leastWidth)
+      ? sumOf(columns, each => each.width ?? each.leastWidth ?? 0)
+      : undefined,
+  };
   return (
     <div class="scroller rows" ref={ref} tabIndex={0} onKeyDown={onKeyDown}>
       <div style={padding}>

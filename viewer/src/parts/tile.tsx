@@ -30,21 +30,36 @@ interface Props {
   look: Look;
   /** Whether it lies on other tiles, whose colours must not shine through. */
   isNested?: boolean;
+  /** Whether nothing lies on it, so that its label may run downwards. */
+  isBare?: boolean;
   onClick: () => void;
   onDblClick?: () => void;
 }
 
-export function Tile({ x, y, width, height, look, isNested, onClick, onDblClick }: Props) {
+function roomIn(length: number): number {
+  return Math.floor((length - 6) / CHARACTER_WIDTH);
+}
+
+export function Tile({ x, y, width, height, look, isNested, isBare, onClick, onDblClick }: Props) {
   const shape = { x, y, width, height, rx: width > 8 ? 2 : undefined };
-  const room = height < 13 ? 0 : Math.floor((width - 6) / CHARACTER_WIDTH);
+  const isTurned = isBare && height > width && roomIn(width) < look.label.length;
+  const [length, thickness] = isTurned ? [height, width] : [width, height];
+  const room = thickness < 13 ? 0 : roomIn(length);
   const hasFigures = look.label.length + look.figures.length + 2 <= room;
+  const transform = isTurned ? `rotate(90 ${x + 8} ${y + 8})` : undefined;
+  const text = { y: y + 12, transform };
   return (
-    <g class={`tile ${look.class}`} onClick={onClick} onDblClick={onDblClick} {...tip(look.tip)}>
+    <g
+      class={`tile ${isNested ? 'nested' : ''} ${look.class}`}
+      onClick={onClick}
+      onDblClick={onDblClick}
+      {...tip(look.tip)}
+    >
       {isNested && <rect class="paper" {...shape} />}
       <rect class="face" {...shape} {...look.paint} />
       {look.texture && <rect {...shape} fill={`url(#${look.texture})`} />}
-      {room >= 3 && <text x={x + 4} y={y + 12}>{fitted(look.label, room)}</text>}
-      {hasFigures && <text class="figures" x={x + width - 4} y={y + 12}>{look.figures}</text>}
+      {room >= 3 && <text x={x + 4} {...text}>{fitted(look.label, room)}</text>}
+      {hasFigures && <text class="figures" x={x + length - 4} {...text}>{look.figures}</text>}
     </g>
   );
 }

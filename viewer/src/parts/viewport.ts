@@ -3,15 +3,14 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 /** The size and scroll position of the element that gets `ref`. */
 export function useViewport() {
   const ref = useRef<HTMLDivElement>(null);
-  const [view, setView] = useState({ width: 0, height: 0, top: 0 });
+  const [view, setView] = useState({ width: 0, height: 0, top: 0, left: 0 });
   useLayoutEffect(() => {
     const element = ref.current;
     if (!element) return undefined;
     const measure = () => {
-      const { clientWidth: width, clientHeight: height, scrollTop: top } = element;
-      setView(old => old.width === width && old.height === height && old.top === top
-        ? old
-        : { width, height, top });
+      const { clientWidth: width, clientHeight: height, scrollTop, scrollLeft } = element;
+      const next = { width, height, top: scrollTop, left: scrollLeft };
+      setView(old => JSON.stringify(old) === JSON.stringify(next) ? old : next);
     };
     const observer = new ResizeObserver(measure);
     observer.observe(element);

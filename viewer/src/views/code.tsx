@@ -5,7 +5,7 @@ import type { FunctionCode, Jump, Loop } from '../data/chunks';
 import { largestFirst } from '../data/collections';
 import { type ListingRow, lineKey, listingRows } from '../data/listing_rows';
 import { nameOf } from '../data/profile';
-import { cost, count, counted } from '../format';
+import { baseName, cost, count, counted } from '../format';
 import { costColumn, widthFor } from '../parts/columns';
 import { Notice } from '../parts/controls';
 import { highlighted, highlightedInstruction } from '../parts/highlight';
@@ -14,27 +14,42 @@ import { Table } from '../parts/table';
 import { Card } from '../parts/tooltip';
 import { choose, chosen, range, select, wholeRun } from '../state';
 
+const CODE_CHARACTER_WIDTH = 7.3;
+
 export function describeLoop({ trips, entries }: Loop): string {
-  const mean = Number((trips / Math.max(entries, 1)).toFixed(1));
-  return `${counted(trips, 'trip')} in ${counted(entries, 'entry', 'entries')}, ${mean} each`;
+  const mean = trips / Math.max(entries, 1);
+  const each = mean < 100 ? Number(mean.toFixed(1)) : count(mean);
+  return `${counted(trips, 'trip')} in ${counted(entries, 'entry', 'entries')}, ${each} each`;
 }
 
-function describeJump(jump: Jump, file: number, isAssembly: boolean): string {
-  const line = jump.file === file ? `line ${jump.line}` : 'another file';
-  const target = isAssembly ? jump.address : line;
+type Line = Pick<Jump, 'file' | 'line'>;
+
+/** Empty without a line number. */
+function fileAndLine({ sources }: FunctionCode, { file, line }: Line): string {
+  const path = sources.find(source => source.id === file)?.path ?? '';
+  return line === 0 ? '' : `${baseName(path)}:${line}`;
+}
+
+function describeJump(jump: Jump, target: string): string {
   const all = jump.not_taken > 0 ? ` of ${count(jump.taken + jump.not_taken)}` : '×';
   return `${count(jump.taken)}${all} to ${target}`;
 }
 
-function textOf(row: ListingRow, isAssembly: boolean): ComponentChildren {
+function jumpNotes(code: FunctionCode, jumps: Jump[], file: number, isAssembly: boolean) {
+  const lineOf = (jump: Jump) => jump.file === file ? `line ${jump.line}` : fileAndLine(code, jump);
+  return jumps.filter(jump => jump.taken > 0 && (isAssembly || jump.line !== 0))
+    .map(jump => describeJump(jump, isAssembly ? jump.address : lineOf(jump)));
+}
+
+function textOf(code: FunctionCode, row: ListingRow, isAssembly: boolean): ComponentChildren {
   switch (row.kind) {
     case 'code': {
       const { text, file } = row.code;
-      const jumps = row.jumps.filter(jump => jump.taken > 0);
+      const notes = jumpNotes(code, row.jumps, file, isAssembly);
       return (
         <>
           <code>{isAssembly ? highlightedInstruction(text) : highlighted(text, row.path)}</code>
-          {jumps.map(jump => <span class="jump">{describeJump(jump, file, isAssembly)}</span>)}
+          {notes.map(note => <span class="jump">{note}</span>)}
         </>
       );
     }
@@ -90,13 +105,15 @@ export function WithCode({ id, children }: {
 export function Code({ id, code, isAssembly }: {
   id: number; code: FunctionCode; isAssembly: boolean;
 }) {
-  const { rows, margin, hottest } = useMemo(() => {
+  const { rows, margin, hottest, longest } = useMemo(() => {
     const made = listingRows(isAssembly ? [code.assembly] : code.sources, code.loops, isAssembly);
     const lines = made.rows.filter(row => row.kind === 'code');
     return {
       rows: made.rows,
       margin: arrangeArrows(made.jumps),
       hottest: largestFirst(lines, row => row.code.self + row.below),
+      longest: lines.reduce((most, { code: { text, file }, jumps }) => Math.max(most,
+        [text, ...jumpNotes(code, jumps, file, isAssembly)].join('  ').length), 0),
     };
   }, [code, isAssembly]);
   const line = chosen.line.value;
@@ -120,7 +137,11 @@ export function Code({ id, code, isAssembly }: {
       columns={[
         { ...costColumn('Self', self, selfOf), sortBy: undefined },
         { ...costColumn('Inclusive', inclusive, inclusiveOf), sortBy: undefined },
-        { ...position, heading: 'Line', cell: row => (row.kind === 'code' && row.code.line) || '' },
+        !isAssembly && {
+          ...position,
+          heading: 'Line',
+          cell: row => (row.kind === 'code' && row.code.line) || '',
+        },
         isAssembly && {
           ...position,
           heading: 'Address',
@@ -133,7 +154,17 @@ export function Code({ id, code, isAssembly }: {
           width: margin.width,
           cell: (_, row) => <ArrowPieces {...margin} row={row} />,
         },
-        { heading: 'Code, with shares of this function', cell: row => textOf(row, isAssembly) },
+        {
+          heading: 'Code, with shares of this function',
+          leastWidth: isAssembly ? 260 : longest * CODE_CHARACTER_WIDTH + 14,
+          cell: row => textOf(code, row, isAssembly),
+        },
+        isAssembly && code.assembly.line.some(number => number !== 0) && {
+          heading: 'Source',
+          class: 'faint',
+          width: 150,
+          cell: row => row.kind === 'code' && fileAndLine(code, row.code),
+        },
       ]}
       rows={rows}
       isCurrent={row => row === current}

@@ -1,7 +1,8 @@
 // The flame graphs of the profile's stacks, top-down and bottom-up.
-import { useMemo } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import { NEUTRAL, objectColour, paintOf } from '../colours';
 import { type FunctionName, Kind } from '../data/chunks';
+import { sumOf } from '../data/collections';
 import { ALL, type Frame } from '../data/frames';
 import { bottomUpWithInlined, topDownWithInlined } from '../data/inlined';
 import { nameOf, summary } from '../data/profile';
@@ -9,10 +10,12 @@ import { ESTIMATED_STACK, INLINED, describeGuess } from '../doubts';
 import { cost, costAndShare, count, percent } from '../format';
 import { Picker } from '../parts/controls';
 import { Flame } from '../parts/flame';
-import type { Bar } from '../parts/flame_layout';
+import { type Bar, pathToFunction } from '../parts/flame_layout';
 import { type Look, textureOf } from '../parts/tile';
 import { Card } from '../parts/tooltip';
-import { chosen, event, matcher, select, selected, slice, wholeRun } from '../state';
+import { choose, chosen, event, matcher, select, selected, slice, wholeRun } from '../state';
+
+const FEW_FUNCTIONS = 10;
 
 export function rootLook(root: Frame): Look {
   const figures = `${cost(root.cost)} ${event.value.name}`;
@@ -88,19 +91,40 @@ export function Stacks({ isBottomUp }: { isBottomUp: boolean }) {
   }, [figures, isBottomUp, showsInlined]);
   const isOutermost = (frame: Frame) =>
     frame.function !== ALL && !frame.inlined && figures.callers(frame.function).length === 0;
+  // Where the cost is spread thin, no frame would be wide enough for its name.
+  const isFlat = isBottomUp
+    && sumOf(root.children().slice(0, FEW_FUNCTIONS), frame => frame.cost) < root.cost / 3;
+  const [absent, setAbsent] = useState<number>();
+  const zoomToSelection = () => {
+    const id = selected.value ?? ALL;
+    const isFirst = isBottomUp && root.children().some(frame => frame.function === id);
+    const zoom = isFirst ? String(id) : pathToFunction(root, id);
+    setAbsent(zoom === undefined ? id : undefined);
+    if (zoom !== undefined) choose({ zoom });
+  };
   return (
     <Flame
       label={isBottomUp ? 'Bottom-up flame graph' : 'Flame graph'}
       root={root}
       ownCost={frame => isBottomUp ? Number(isOutermost(frame)) * frame.cost : frame.self}
+      mostFirst={isFlat && chosen.innermost.value === 'costliest' ? FEW_FUNCTIONS : undefined}
       lookOf={bar => lookOf(bar, isBottomUp, root.cost)}
       onSelect={(frame, kind) => { select(frame.function, kind); }}
     >
       <span class="hint">
+        {absent === selected.value && <b class="doubt">The page has no frame of it. </b>}
         {!summary.has_stacks && <b class="doubt">Estimated stacks. </b>}
         {isBottomUp ? 'Self costs, with callers below.' : 'Callees lie below their callers.'}
         {' Double-click to zoom.'}
       </span>
+      {isFlat && (
+        <Picker
+          label="Innermost functions"
+          choice="innermost"
+          options={[['costliest', `Costliest ${FEW_FUNCTIONS}`], ['all', 'All functions']]}
+          resets={{ zoom: '' }}
+        />
+      )}
       {hasInlined && (
         <Picker
           label="Inlined functions"
@@ -109,6 +133,7 @@ export function Stacks({ isBottomUp }: { isBottomUp: boolean }) {
           resets={{ zoom: '' }}
         />
       )}
+      <button onClick={zoomToSelection}>Zoom to selection</button>
     </Flame>
   );
 }

@@ -55,10 +55,11 @@ function Lane({ samples, width, top, height }: LaneProps) {
   return <><path class="all-samples" d={all} /><path class="own-samples" d={own} /></>;
 }
 
+/** None so near the end that its label would be cut. */
 function ticks(): number[] {
   const unit = 10 ** Math.floor(Math.log10(duration() / 2));
   const step = unit * ([0.2, 0.5, 1, 2].find(size => duration() / (size * unit) <= 12) ?? 5);
-  return Array.from({ length: Math.ceil(duration() / step) }, (_, index) => index * step);
+  return Array.from({ length: Math.ceil(duration() * 0.97 / step) }, (_, index) => index * step);
 }
 
 function chooseRange(one: number, other: number) {

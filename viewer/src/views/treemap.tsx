@@ -63,7 +63,7 @@ function lookOf(node: HierarchyRectangularNode<Shown>, isEstimated: boolean): Lo
   return {
     label: hasRoom ? name.label : '',
     figures: hasRoom ? percent(frame.cost, total) : '',
-    paint: { ...paintOf(name), 'fill-opacity': 0.25 + 0.13 * (node.depth % 4) },
+    paint: { ...paintOf(name), 'fill-opacity': 0.24 + 0.11 * (node.depth % 4) },
     texture: textureOf(name, guess !== undefined, isDoubtful),
     class: markOf(name, false),
     tip: () => <Card name={name} facts={facts()} doubts={doubts()} />,
@@ -85,6 +85,7 @@ export function Treemap({ id }: { id: number }) {
           height={node.y1 - node.y0}
           look={lookOf(node, isEstimated)}
           isNested
+          isBare={node.children === undefined}
           onClick={() => { select(node.data.frame.function); }}
         />
       ))}
