@@ -3,46 +3,49 @@
 import argparse
 import json
 import os
-import subprocess
-import time
+import shlex
+import statistics
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from bench.measure import CALLSCOPE, ENVIRONMENT, ROOT, BenchError, fastest, timed
+from bench.desktop import HEIGHT, WIDTH, Desktop, desktop
+from bench.measure import CALLSCOPE, ROOT, Command, quoted, timed
 from bench.report_inputs import FOLDER, MEGABYTE, converted, counted
 from bench.table import Table
 from bench.workloads import cc1plus
 
-
-@contextmanager
-def running(command: list[str], environment: dict[str, str]) -> Iterator[subprocess.Popen[str]]:
-    with subprocess.Popen(command, env=environment, text=True, stdout=subprocess.PIPE,
-                          stderr=subprocess.DEVNULL) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
+HOME = FOLDER / "home"
+CHROMIUM = ["chromium", f"--user-data-dir={HOME}/chromium", f"--window-size={WIDTH},{HEIGHT}",
+            "--window-position=0,0", "--no-first-run", "--hide-crash-restore-bubble",
+            "--password-store=basic", "--disable-gpu", "--disable-quic", "--disable-sync",
+            "--disable-background-networking", "--disable-component-update",
+            *(["--no-sandbox", "--test-type"] if os.geteuid() == 0 else [])]
+THEIRS = "KCachegrind"
 
 
-def kcachegrind_seconds(profile: Path) -> float:
-    """Until its window has the file's name, which it gets after loading and before drawing."""
-    screen = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0",
-              "1600x1000x24"]
-    own_bus = ["dbus-daemon", "--session", "--nofork", "--print-address"]
-    with running(screen, ENVIRONMENT) as server, running(own_bus, ENVIRONMENT) as bus:
-        assert server.stdout and bus.stdout
-        environment = ENVIRONMENT | {
-            "DISPLAY": f":{server.stdout.readline().strip()}", "HOME": str(FOLDER),
-            "DBUS_SESSION_BUS_ADDRESS": bus.stdout.readline().strip()}
-        search = ["xdotool", "search", "--name", profile.name]
-        start = time.perf_counter()
-        with running(["kcachegrind", str(profile)], environment) as viewer:
-            while subprocess.run(search, env=environment, capture_output=True).returncode != 0:
-                if viewer.poll() is not None or time.perf_counter() > start + 120:
-                    raise BenchError(f"KCachegrind did not load {profile}")
-                time.sleep(0.03)
-            return time.perf_counter() - start
+def load_times(screen: Desktop, profile: Path, page: Path) -> Iterator[tuple[str, float]]:
+    """Each picture differs from the one before it, as the desktop needs."""
+    def drawn(command: Command) -> float:
+        with screen.drawn(command) as seconds:
+            return seconds
+
+    (HOME / ".config" / "kcachegrindrc").write_text("[TipOfDay]\nRunOnStart=false\n")
+    empty = HOME / "empty.html"
+    empty.write_text('<body style="background: gray">')
+    write: Command = [CALLSCOPE, "view", profile, "-o", page]
+    # What `view` does without -o, but the browser stays ours to end.
+    write_and_open = ["sh", "-c", f"{quoted(write)} && exec {shlex.join([*CHROMIUM, str(page)])}"]
+
+    yield THEIRS, drawn(["kcachegrind", "--qwindowgeometry", f"{WIDTH}x{HEIGHT}+0+0",
+                         profile.with_suffix(".callgrind")])
+    with screen.drawn(write_and_open) as cold:
+        yield "view, and starting Chromium", cold
+        yield "Running Chromium, an empty page", drawn([*CHROMIUM, empty])
+        yield "view, with Chromium running", drawn(write_and_open)
+        drawn([*CHROMIUM, empty])
+        yield "Running Chromium, the page alone", drawn([*CHROMIUM, page])
+        yield "Writing the page alone", timed(write).seconds
 
 
 def page_seconds(page: Path, repeats: int) -> dict[str, float]:
@@ -58,22 +61,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    FOLDER.mkdir(parents=True, exist_ok=True)
+    (HOME / ".config").mkdir(parents=True, exist_ok=True)
     profile = options.profile or counted("cc1plus", cc1plus(FOLDER, 1))
     page = FOLDER / "cc1plus.html"
-    (command,) = fastest([[CALLSCOPE, "view", profile, "-o", page]], options.repeats)
-    seconds = page_seconds(page, options.repeats)
-    start, load = seconds.pop("start"), seconds.pop("load")
-    callgrind = converted(profile, "callgrind")
-    theirs = min(kcachegrind_seconds(callgrind) for _ in range(options.repeats))
+    converted(profile, "callgrind")
+    times = defaultdict(list)
+    for _ in range(options.repeats):
+        with desktop(HOME) as screen:
+            for name, seconds in load_times(screen, profile, page):
+                times[name].append(seconds)
 
     megabytes = page.stat().st_size / MEGABYTE
-    table = Table(f"cc1plus to the first screen, in a page of {megabytes:.1f} MB",
-                  [f"{'Step':32}", "s", "Of KCachegrind's"])
-    for name, taken in [("KCachegrind loads", theirs), ("view writes the page", command.seconds),
-                        ("Chromium draws it", load), ("Both", command.seconds + load),
-                        ("Both, and starting Chromium", command.seconds + load + start)]:
-        table.add([name, f"{taken:.2f}", f"{taken / theirs:.2f}"])
+    table = Table(f"cc1plus from the command to the first screen, in a page of {megabytes:.1f} MB",
+                  [f"{'Command':32}", "Best s", "Median s", "Of KCachegrind's best"])
+    for name, taken in times.items():
+        figures = [min(taken), statistics.median(taken), min(taken) / min(times[THEIRS])]
+        table.add([name, *(f"{figure:.2f}" for figure in figures)])
     table = Table("From an action to its frame, the first time", ["Action", "ms"])
-    for name, taken in seconds.items():
-        table.add([name, f"{taken * 1000:.0f}"])
+    for name, seconds in page_seconds(page, options.repeats).items():
+        table.add([name, f"{seconds * 1000:.0f}"])
