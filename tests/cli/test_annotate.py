@@ -100,6 +100,21 @@ def test_sampled_call_stands_at_its_instruction(callscope, build, annotate, tmp_
     assert pick(draw["loops"], "trips", "inclusive") == [(13, 7)]
 
 
+def test_sampled_function_that_is_known_only_by_a_call(callscope, build, annotate, tmp_path):
+    """Its first row is inside an instruction, and goes away while the function is disassembled."""
+    program = build("annotate/loops.c", "-O0")
+    callscope.output("count", "-q", "-o", "counted", program)
+    rows = annotate("counted", "main", "--asm")["listings"][0]["rows"]
+    calls = [row["address"] for row in rows if ("grid",) in pick(row["calls"], "function")]
+    (tmp_path / "sampled").write_text(
+        f"positions: instr\nevents: ticks\nob={program}\nfn=main\n"
+        + "".join(f"cfn=grid\ncalls=1 0\n{address + 4} 7\n" for address in calls)
+        + "fn=grid\n0 14\n")
+    rows = annotate("sampled", "main", "--asm")["listings"][0]["rows"]
+    assert [(row["address"], row["text"].split()[0]) for row in rows if row["calls"]] == [
+        (calls[0], "call"), (calls[1], "call")]
+
+
 @pytest.fixture
 def project(callscope, tmp_path):
     """Counts ./program, built from the folder "old". Gives a way to build it again."""
