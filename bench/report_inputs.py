@@ -16,6 +16,20 @@ def counted(name: str, command: Command) -> Path:
     return path
 
 
+def rank_files(count: int) -> list[Path]:
+    """Real runs, each with its own process, rank and amount of work."""
+    folder = FOLDER / "ranks"
+    folder.mkdir(exist_ok=True)
+    paths = [folder / f"{rank}.prof" for rank in range(count)]
+    for rank, path in enumerate(paths):
+        if path.exists():
+            continue
+        query = f"select count(*) from generate_series(1, {rank + 1}) group by value % 7"
+        timed(["env", f"PMI_RANK={rank}", CALLSCOPE, "count", "-o", folder / "%r.prof", "--",
+               "sqlite3", ":memory:", query])
+    return paths
+
+
 def converted(profile: Path, to: str) -> Path:
     path = profile.with_suffix(f".{to}")
     timed([CALLSCOPE, "convert", profile, "--to", to, "-o", path])

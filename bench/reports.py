@@ -6,7 +6,7 @@ from collections.abc import Callable
 from bench.measure import CALLSCOPE, Command, fastest, timed
 from bench.memory import peak_megabytes
 from bench.report_inputs import (FOLDER, MEGABYTE, SCRIPT, converted, counted,
-                                 large_callgrind_file)
+                                 large_callgrind_file, rank_files)
 from bench.table import Table
 from bench.workloads import cc1plus
 
@@ -74,8 +74,24 @@ def measure_compiler(options: argparse.Namespace) -> None:
         table.add([name, f"{run.seconds:.3f}", f"{peak_megabytes(jobs[name]):.0f}"])
 
 
+def measure_ranks(options: argparse.Namespace) -> None:
+    files, out = rank_files(1000), FOLDER / "out"
+    counts = [100, 1000]
+    merges: list[Command] = [[CALLSCOPE, "merge", *files[:count], "-o", out] for count in counts]
+    runs = fastest(merges, options.repeats)
+    table = Table("merge on the ranks of a job",
+                  ["Ranks", "MB read", "s", "Against 100", "Peak MB", "kB written"])
+    for count, merge, run in zip(counts, merges, runs):
+        size = sum(path.stat().st_size for path in files[:count]) / MEGABYTE
+        peak = peak_megabytes(merge)
+        table.add([str(count), f"{size:.0f}", f"{run.seconds:.3f}",
+                   f"{run.seconds / runs[0].seconds:.1f}x", f"{peak:.1f}",
+                   str(out.stat().st_size // 1000)])
+
+
 PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
-    "growth": measure_growth, "peers": measure_peers, "compiler": measure_compiler}
+    "growth": measure_growth, "peers": measure_peers, "compiler": measure_compiler,
+    "ranks": measure_ranks}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -52,6 +52,49 @@ void add_calls(const Thread& thread, std::vector<CostRow>& rows) {
   }
 }
 
+// A seventh of the size of rows, of which a large profile would need millions.
+struct LineCosts {
+  std::vector<LocationId> location;  // Any of the line.
+  std::vector<std::uint64_t> self;
+};
+
+LineCosts sum_by_source_line(const Profile& profile, EventId event) {
+  // Function by function, because one table of all lines would be far larger than the cache.
+  std::vector<FunctionId> function_of;
+  function_of.reserve(profile.locations.size());
+  for (const Location& location : profile.locations) function_of.push_back(location.function);
+  Grouping locations_of(function_of, profile.functions.size());
+  std::vector<std::uint32_t>& line_of = function_of;  // By location.
+  LineCosts lines;
+  absl::flat_hash_map<std::uint64_t, std::uint32_t> known;
+  for (FunctionId function = 0; function < profile.functions.size(); ++function) {
+    for (const LocationId id : locations_of[function]) {
+      const Location& location = profile.locations[id];
+      const auto [entry, is_new] =
+          known.try_emplace(pair_key(location.file, location.line), lines.location.size());
+      if (is_new) lines.location.push_back(id);
+      line_of[id] = entry->second;
+    }
+    known.clear();
+  }
+  lines.self.resize(lines.location.size());
+  for (const Thread& thread : profile.threads) {
+    for (std::size_t row = 0; row < thread.self.location.size(); ++row) {
+      lines.self[line_of[thread.self.location[row]]] += thread.self.costs[event][row];
+    }
+  }
+  return lines;
+}
+
+CostRow row_of_line(const Profile& profile, const LineCosts& lines, std::uint32_t line) {
+  const Location& location = profile.locations[lines.location[line]];
+  return {.function = location.function,
+          .object = profile.functions[location.function].object,
+          .file = location.file,
+          .line = location.line,
+          .self = lines.self[line]};
+}
+
 }  // namespace
 
 std::vector<CostRow> costs_by_function(const Profile& profile, EventId event) {
@@ -89,37 +132,36 @@ std::vector<CostRow> costs_by_object(const Profile& profile, EventId event) {
 }
 
 std::vector<CostRow> costs_by_line(const Profile& profile, EventId event) {
-  // Function by function, because one table of all lines would be far larger than the cache.
-  std::vector<FunctionId> function_of;
-  function_of.reserve(profile.locations.size());
-  for (const Location& location : profile.locations) function_of.push_back(location.function);
-  Grouping locations_of(function_of, profile.functions.size());
-  std::vector<std::uint32_t>& row_of = function_of;  // By location.
-  std::uint32_t row_count = 0;
-  absl::flat_hash_map<std::uint64_t, std::uint32_t> lines;
-  for (FunctionId function = 0; function < profile.functions.size(); ++function) {
-    for (const LocationId id : locations_of[function]) {
-      const Location& location = profile.locations[id];
-      const auto [entry, is_new] =
-          lines.try_emplace(pair_key(location.file, location.line), row_count);
-      row_count += is_new ? 1 : 0;
-      row_of[id] = entry->second;
-    }
-    lines.clear();
+  const LineCosts lines = sum_by_source_line(profile, event);
+  std::vector<CostRow> rows;
+  rows.reserve(lines.self.size());
+  for (std::uint32_t line = 0; line < lines.self.size(); ++line) {
+    rows.push_back(row_of_line(profile, lines, line));
   }
-  std::vector<CostRow> rows(row_count);
-  for (LocationId id = 0; id < row_of.size(); ++id) {
-    const Location& location = profile.locations[id];
-    rows[row_of[id]] = {.function = location.function,
-                        .object = profile.functions[location.function].object,
-                        .file = location.file,
-                        .line = location.line,
-                        .self = 0};
-  }
-  add_self_costs(profile, event, [&](const Location& location) -> CostRow& {
-    return rows[row_of[std::size_t(&location - profile.locations.data())]];
-  });
   return rows;
+}
+
+Selection select_costliest_lines(const Profile& profile, EventId event, RowLimits limits) {
+  const LineCosts lines = sum_by_source_line(profile, event);
+  Selection selection{.rows = {}, .self_left_out = total_cost(profile, event)};
+  std::vector<std::uint32_t> chosen;
+  for (std::uint32_t line = 0; line < lines.self.size(); ++line) {
+    if (lines.self[line] == 0) continue;
+    ++selection.rows_left_out;
+    if (lines.self[line] >= limits.least_cost) chosen.push_back(line);
+  }
+  if (selection.rows_left_out == 0) return {};
+  const auto end = chosen.begin() + std::ptrdiff_t(std::min(limits.most_rows, chosen.size()));
+  std::partial_sort(chosen.begin(), end, chosen.end(),
+                    [&](std::uint32_t left, std::uint32_t right) {
+                      return std::tie(lines.self[left], right) > std::tie(lines.self[right], left);
+                    });
+  for (const std::uint32_t line : std::span(chosen.begin(), end)) {
+    selection.rows.emplace_back(row_of_line(profile, lines, line)).index = line;
+    --selection.rows_left_out;
+    *selection.self_left_out -= lines.self[line];
+  }
+  return selection;
 }
 
 std::vector<CostRow> costs_by_file(const Profile& profile, EventId event) {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "analysis/cost_row.h"
+#include "analysis/selection.h"
 
 namespace callscope {
 
@@ -14,6 +14,8 @@ std::vector<CostRow> costs_by_object(const Profile& profile, EventId event);
 
 // A line that was inlined into several functions has a row for each.
 std::vector<CostRow> costs_by_line(const Profile& profile, EventId event);
+// What select_costliest() makes of those, without a row for each line that is left out.
+Selection select_costliest_lines(const Profile& profile, EventId event, RowLimits limits);
 std::vector<CostRow> costs_by_file(const Profile& profile, EventId event);
 std::vector<CostRow> costs_by_thread(const Profile& profile, EventId event);
 std::vector<CostRow> costs_by_process(const Profile& profile, EventId event);

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "analysis/grouping.h"
+#include "profile/ranks.h"
 #include "support/text.h"
 #include "symbols/demangle.h"
 
@@ -146,6 +147,7 @@ void use_matches(const StringTable& names, const std::vector<MatchedFunction>& m
     for (FunctionId& function : tree.function) function = match_of[function];
   }
   for (Location& location : profile.locations) location.function = match_of[location.function];
+  forget_spreads(profile);
   profile.functions.clear();
   profile.objects.clear();
   absl::flat_hash_map<StringId, ObjectId> objects;

@@ -1,15 +1,23 @@
 #include "analysis/profile_sum.h"
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 
 #include "analysis/sampling.h"
 #include "analysis/totals.h"
+#include "profile/ranks.h"
 #include "support/error.h"
 #include "support/text.h"
 
 namespace callscope {
 namespace {
+
+// Each rank may have a command and caveats of its own.
+constexpr std::size_t kMostCommands = 100;
+constexpr std::size_t kMostCaveats = 100;
+constexpr std::string_view kOtherCommands = " (and others)";
+constexpr const char* kOtherCaveats = "The profiles have more caveats than these.";
 
 void add_row_costs(const CostColumns& costs, std::size_t row, std::span<const std::size_t> events,
                    CostColumns& sums, std::size_t sum_row) {
@@ -18,33 +26,60 @@ void add_row_costs(const CostColumns& costs, std::size_t row, std::span<const st
   }
 }
 
+std::vector<std::uint32_t> unchanged_ids(std::size_t count) {
+  std::vector<std::uint32_t> ids(count);
+  std::iota(ids.begin(), ids.end(), 0);
+  return ids;
+}
+
+// How many runs the costs of that event are known to be of.
+std::size_t runs_in(const Profile& profile, EventId event) {
+  return std::max<std::size_t>(ranks_of(profile, event).size(), 1);
+}
+
+// The mark also keeps apart equal process ids on different hosts.
+std::string marked_with_rank(std::string_view command, std::optional<std::uint32_t> rank) {
+  const std::string mark = rank ? format_text("[rank {}] ", *rank) : "";
+  return command.starts_with(mark) ? std::string(command) : mark + std::string(command);
+}
+
 }  // namespace
 
 void ProfileSum::add(const Profile& part) {
-  if (sum_.command.empty()) sum_.command = part.command;
-  if (!part.command.empty()) commands_.insert(part.command);
-  for (const std::string& caveat : part.caveats) add_caveat(caveat);
-  Translation ids;
-  add_events(part, ids);
-  for (StringId id = 0; id < part.strings.size(); ++id) {
-    ids.strings.push_back(sum_.strings.intern(part.strings[id]));
+  add_command(part.command);
+  for (const std::string& caveat : part.caveats) {
+    const bool has_room = caveats_.size() < kMostCaveats || caveats_.contains(caveat);
+    add_caveat(has_room ? caveat : kOtherCaveats);
   }
+  Translation ids;
+  ids.strings.resize(part.strings.size(), kNoId);
+  add_events(part, ids);
   for (const Object& object : part.objects) {
-    ids.objects.push_back(find_object({ids.strings[object.path], ids.strings[object.build_id]}));
+    ids.objects.push_back(
+        find_object({translate(part, object.path, ids), translate(part, object.build_id, ids)}));
   }
   add_functions(part, ids);
   add_locations(part, ids);
-  for (const Thread& thread : part.threads) {
-    Process process = part.processes[thread.process];
-    process.command = ids.strings[process.command];
-    if (threads_ == Threads::kApart) {
-      assembler_.select_thread(process, thread.tid, ids.strings[thread.name], has_stacks(thread));
-    } else {
-      assembler_.select_thread({}, 0, 0, has_stacks(thread));
-    }
-    add_stacks(thread, ids);
-    add_rows(thread, ids);
+  add_threads(part, ids);
+  ranks_.add(part, ids.events, ids.functions);
+}
+
+StringId ProfileSum::translate(const Profile& part, StringId id, Translation& ids) {
+  if (ids.strings[id] == kNoId) ids.strings[id] = sum_.strings.intern(part.strings[id]);
+  return ids.strings[id];
+}
+
+void ProfileSum::add_command(std::string_view command) {
+  if (command.ends_with(kOtherCommands)) {
+    command.remove_suffix(kOtherCommands.size());
+    has_uncounted_commands_ = true;
   }
+  if (sum_.command.empty()) sum_.command = command;
+  if (command.empty()) return;
+  const auto entry = commands_.emplace(command).first;
+  if (commands_.size() <= kMostCommands) return;
+  commands_.erase(entry);
+  has_uncounted_commands_ = true;
 }
 
 void ProfileSum::add_events(const Profile& part, Translation& ids) {
@@ -62,7 +97,7 @@ void ProfileSum::add_events(const Profile& part, Translation& ids) {
     totals_.resize(sum_.events.size());
     parts_of_event_.resize(sum_.events.size());
     add_checked(totals_[id], total_cost(part, event));
-    ++parts_of_event_[id];
+    parts_of_event_[id] += runs_in(part, event);
   }
 }
 
@@ -110,9 +145,9 @@ FunctionId ProfileSum::find_namesake(const Function& function, const std::vector
 void ProfileSum::add_functions(const Profile& part, Translation& ids) {
   std::vector<bool> is_taken(sum_.functions.size());
   for (Function function : part.functions) {
-    function.name = ids.strings[function.name];
+    function.name = translate(part, function.name, ids);
     function.object = ids.objects[function.object];
-    function.file = ids.strings[function.file];
+    function.file = translate(part, function.file, ids);
     const auto [entry, is_new] = functions_.try_emplace(
         {pair_key(function.object, function.name), function.address,
          function.address == 0 ? pair_key(function.file, function.line) : 0});
@@ -131,18 +166,52 @@ void ProfileSum::add_locations(const Profile& part, Translation& ids) {
   std::vector<InlineFrameId> frames;
   const auto frame_id = [&](InlineFrameId id) { return id == kNoId ? kNoId : frames[id]; };
   for (const InlineFrame& old : part.inline_frames) {
-    const InlineFrame frame{ids.strings[old.name], ids.strings[old.call_file], old.call_line,
-                            frame_id(old.outer)};
+    const InlineFrame frame{translate(part, old.name, ids), translate(part, old.call_file, ids),
+                            old.call_line, frame_id(old.outer)};
     const auto [entry, is_new] = inline_frames_.try_emplace(
         {frame.name, frame.call_file, frame.call_line, frame.outer}, inline_frames_.size());
     if (is_new) sum_.inline_frames.push_back(frame);
     frames.push_back(entry->second);
   }
   for (const Location& old : part.locations) {
-    ids.locations.push_back(
-        assembler_.location({old.address, ids.functions[old.function], ids.strings[old.file],
-                             old.line, frame_id(old.inline_frame)}));
+    ids.locations.push_back(assembler_.location({old.address, ids.functions[old.function],
+                                                 translate(part, old.file, ids), old.line,
+                                                 frame_id(old.inline_frame)}));
   }
+}
+
+void ProfileSum::add_threads(const Profile& part, Translation& ids) {
+  if (sums_threads()) {
+    for (const Thread& thread : part.threads) add_to_summed_thread(thread, ids);
+    return;
+  }
+  const std::size_t known_threads = sum_.threads.size();
+  const std::optional<std::uint32_t> rank = only_rank(part);
+  for (const Thread& thread : part.threads) {
+    Process process = part.processes[thread.process];
+    process.command = sum_.strings.intern(marked_with_rank(part.strings[process.command], rank));
+    assembler_.select_thread(process, thread.tid, translate(part, thread.name, ids),
+                             has_stacks(thread));
+    add_stacks(thread, ids);
+    add_rows(thread, ids);
+  }
+  if (sum_.threads.size() > known_threads) parts_apart_ += runs_in(part, 0);
+  if (threads_ == Threads::kApartIfFew && parts_apart_ > kMostPartsApart) sum_threads_so_far();
+}
+
+void ProfileSum::sum_threads_so_far() {
+  threads_ = Threads::kSummed;
+  Translation ids;
+  for (EventId event = 0; event < sum_.events.size(); ++event) ids.events.push_back(event);
+  ids.functions = unchanged_ids(sum_.functions.size());
+  ids.locations = unchanged_ids(sum_.locations.size());
+  for (const Thread& thread : assembler_.take_threads()) add_to_summed_thread(thread, ids);
+}
+
+void ProfileSum::add_to_summed_thread(const Thread& thread, const Translation& ids) {
+  assembler_.select_thread({}, 0, 0, has_stacks(thread));
+  add_stacks(thread, ids);
+  add_rows(thread, ids);
 }
 
 void ProfileSum::add_stacks(const Thread& thread, const Translation& ids) {
@@ -194,7 +263,11 @@ void ProfileSum::add_caveat(const std::string& caveat) {
 }
 
 Profile ProfileSum::take() {
-  if (commands_.size() > 1) {
+  for (const std::string& caveat : ranks_.store(sum_)) add_caveat(caveat);
+  // Sums of ranks are summed again, and could not tell how many commands they share.
+  if (has_uncounted_commands_ || (commands_.size() > 1 && !sum_.ranks.empty())) {
+    sum_.command += kOtherCommands;
+  } else if (commands_.size() > 1) {
     sum_.command += format_text(" (and {})", counted(commands_.size() - 1, "other", "others"));
   }
   const std::optional<TimingEvents> timing = find_timing_events(sum_);

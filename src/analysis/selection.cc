@@ -103,13 +103,11 @@ Selection select_costliest(std::vector<CostRow> rows, Order order, RowLimits lim
   std::sort(rows.begin(), shown_end, comes_first);
   Selection selection;
   if (!rows.empty() && rows.front().self) selection.self_left_out = 0;
-  while (!rows.empty() &&
-         (rows.size() > limits.most_rows || std::get<0>(rank(rows.back())) < limits.least_cost)) {
-    ++selection.rows_left_out;
-    if (selection.self_left_out) *selection.self_left_out += *rows.back().self;
-    rows.pop_back();
-  }
   selection.rows = std::move(rows);
+  while (!selection.rows.empty() && (selection.rows.size() > limits.most_rows ||
+                                     cost_in(selection.rows.back(), order) < limits.least_cost)) {
+    selection.leave_out_last();
+  }
   return selection;
 }
 

@@ -20,6 +20,12 @@ struct Selection {
   std::vector<CostRow> rows;
   std::uint64_t rows_left_out = 0;
   std::optional<std::uint64_t> self_left_out = {};  // If the rows have self costs.
+
+  void leave_out_last() {
+    ++rows_left_out;
+    if (self_left_out) *self_left_out += *rows.back().self;
+    rows.pop_back();
+  }
 };
 
 enum class Order { kSelf, kInclusive };

@@ -19,7 +19,13 @@ void keep_only_event(Profile& profile, EventId event) {
     std::swap(by_event.front(), by_event[event]);
     by_event.resize(1);
   };
+  const auto keep_rows = [event](auto& rows) {
+    std::erase_if(rows, [event](const auto& row) { return row.event != event; });
+    for (auto& row : rows) row.event = 0;
+  };
   keep(profile.events);
+  keep_rows(profile.ranks);
+  keep_rows(profile.spreads);
   for (Thread& thread : profile.threads) {
     keep(thread.self.costs);
     keep(thread.contexts.costs);

@@ -30,6 +30,10 @@ void check_report_request(const ReportRequest& request, const std::string& by) {
   if (!request.extra_events.empty() && (request.is_tree() || lists_calls)) {
     throw UsageError("--show goes with a list, not with a tree, --callers or --callees");
   }
+  if (request.by_imbalance &&
+      (request.shape != Shape::kList || lists_calls || request.subject != Subject::kFunction)) {
+    throw UsageError("--imbalance goes only with a list of functions");
+  }
   if (request.subject == Subject::kFunction) return;
   if (request.shape != Shape::kList)
     throw UsageError("trees and cycles do not go with '--by {}'", by);
@@ -63,6 +67,8 @@ ReportOptions parse_report_options(OptionParser& parser) {
   parser.positional("FILE", options.path, "The profile (callscope.prof), or - for standard input");
   parser.choice("--by", "WHAT", subjects, by, "What to sum costs by");
   parser.flag("--inclusive", inclusive, "Sort by the cost including all that was called");
+  parser.flag("--imbalance", request.by_imbalance,
+              "Sort merged ranks' functions by how far their maximum is above their mean");
   parser.flag("--tree", tree, "Show the stacks, from the outermost function down");
   parser.flag("--bottom-up", bottom_up, "Show the stacks, from the innermost function up");
   parser.flag("--cycles", cycles, "Show the functions that call themselves or one another");
@@ -90,6 +96,11 @@ ReportOptions parse_report_options(OptionParser& parser) {
   if (tree) request.shape = Shape::kTopDown;
   if (bottom_up || (tree && request.callers_of)) request.shape = Shape::kBottomUp;
   check_report_request(request, by);
+  if (request.by_imbalance && options.view.moves_costs()) {
+    throw UsageError(
+        "--imbalance does not go with --focus, --ignore, --inlined or --exact-frames. Apply them "
+        "to each rank with 'convert --to callscope' before merging");
+  }
   request.most_rows = options.table.most_rows(request.is_tree() ? 40 : 20);
   request.most_functions = options.table.most_rows(3);
   return options;

@@ -4,7 +4,9 @@
 
 #include "count/cache_geometry.h"
 #include "profile/profile_file.h"
+#include "profile/ranks.h"
 #include "support/messages.h"
+#include "support/mpi_rank.h"
 #include "support/text.h"
 
 namespace callscope::count {
@@ -30,7 +32,8 @@ std::string summary_of(const Profile& profile) {
   return text;
 }
 
-void write_and_tell(const Profile& profile, OutputFile& output) {
+void write_and_tell(Profile& profile, OutputFile& output) {
+  assign_rank(profile, launched_rank());
   write_profile(profile, output);
   output.commit();
   for (const std::string& caveat : profile.caveats) print_warning(caveat);
@@ -59,11 +62,9 @@ void ProfileFiles::end(AddressSpace space) {
 std::string ProfileFiles::dump(std::vector<AddressSpace> spaces, const std::string& reason,
                                bool is_everything) {
   const std::string& path = output_.path();
-  const bool is_stream =
-      path == "-" || (path.starts_with("/dev/") && !path.starts_with("/dev/shm/"));
   std::optional<OutputFile> file;
   try {
-    file.emplace(format_text("{}.{}", is_stream ? kDefaultProfileName : path, ++dumps_));
+    file.emplace(format_text("{}.{}", is_stream(path) ? kDefaultProfileName : path, ++dumps_));
   } catch (const Error&) {
     // They are then part of the last profile instead.
     for (AddressSpace& space : spaces) ended_->add(std::move(space));

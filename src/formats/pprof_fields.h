@@ -13,6 +13,8 @@ enum ProfileField : std::uint32_t {
   kLocation = 4,
   kFunction = 5,
   kString = 6,
+  kTimeNanos = 9,
+  kDurationNanos = 10,
   kPeriodType = 11,
   kPeriod = 12,
   kComment = 13,
@@ -47,6 +49,7 @@ inline constexpr std::string_view kTidLabel = "tid";
 inline constexpr std::string_view kThreadLabel = "thread";
 inline constexpr std::string_view kCommandLabel = "command";
 inline constexpr std::string_view kCommandComment = "Command: ";
+inline constexpr std::string_view kRankComment = "Rank: ";
 inline constexpr std::string_view kCaveatComment = "Caveat: ";
 
 }  // namespace callscope::pprof

@@ -5,8 +5,10 @@
 
 #include "formats/foreign_events.h"
 #include "formats/pprof_fields.h"
+#include "profile/ranks.h"
 #include "profile/stack_adder.h"
 #include "support/error.h"
+#include "support/mpi_rank.h"
 #include "support/text.h"
 #include "symbols/demangle.h"
 
@@ -69,6 +71,8 @@ class Reader {
         bytes_,
         [&](std::uint32_t field, std::uint64_t value) {
           if (field == kPeriod) period_ = value;
+          if (field == kTimeNanos) profile_.start_time = value;
+          if (field == kDurationNanos) profile_.duration = value;
           if (field == kComment) comments_.push_back(value);
         },
         [&](std::uint32_t field, std::string_view record) {
@@ -297,6 +301,8 @@ class Reader {
       const std::string_view comment = text(index);
       if (comment.starts_with(kCommandComment)) {
         profile_.command = comment.substr(kCommandComment.size());
+      } else if (comment.starts_with(kRankComment) && profile_.ranks.empty()) {
+        assign_rank(profile_, leading_rank(comment.substr(kRankComment.size())));
       } else if (comment.starts_with(kCaveatComment)) {
         profile_.caveats.emplace_back(comment.substr(kCaveatComment.size()));
       }

@@ -8,6 +8,7 @@
 
 #include "analysis/totals.h"
 #include "formats/pprof_fields.h"
+#include "profile/ranks.h"
 #include "support/gzip.h"
 #include "support/text.h"
 
@@ -74,7 +75,10 @@ class Writer {
     write_events();
     for (const Thread& thread : profile_.threads) write_samples(thread);
     write_mappings();
+    if (profile_.start_time != 0) pbf_writer(pending_).add_uint64(kTimeNanos, profile_.start_time);
+    if (profile_.duration != 0) pbf_writer(pending_).add_uint64(kDurationNanos, profile_.duration);
     add_comment(kCommandComment, profile_.command);
+    if (const auto rank = only_rank(profile_)) add_comment(kRankComment, std::to_string(*rank));
     for (const std::string& caveat : profile_.caveats) add_comment(kCaveatComment, caveat);
     for (StringId id = 0; id < strings_.size(); ++id) {
       pbf_writer(pending_).add_string(kString, printable(strings_[id]));
@@ -199,7 +203,8 @@ class Writer {
       if (value == 0) return;
       add_numbers(labels, kLabel, {{kLabelKey, strings_.intern(key)}, {field, value}});
     };
-    if (profile_.threads.size() == 1) return labels;
+    // One thread needs none, unless this is a period beside others with more threads.
+    if (profile_.threads.size() == 1 && profile_.duration == 0) return labels;
     add(kPidLabel, kLabelNumber, process.pid);
     add(kTidLabel, kLabelNumber, thread.tid);
     add(kThreadLabel, kLabelText, text(thread.name));

@@ -70,6 +70,16 @@ Thread& ProfileAssembler::select_thread(const Process& process, std::uint32_t ti
   return thread();
 }
 
+std::vector<Thread> ProfileAssembler::take_threads() {
+  first_self_rows_ = first_call_rows_ = first_jump_rows_ = {};
+  processes_.clear();
+  threads_.clear();
+  rows_of_thread_.clear();
+  rows_ = 0;
+  profile_.processes.clear();
+  return std::exchange(profile_.threads, {});
+}
+
 void ProfileAssembler::add_row(CostColumns& costs) {
   if (++rows_ >= kNoId) throw Error("it is past the limit of 2^32 rows. Record less.");
   for (std::vector<std::uint64_t>& column : costs) column.push_back(0);

@@ -32,6 +32,8 @@ class ProfileAssembler {
   // Chooses the thread for the lookups below. Costs with and without stacks never share one.
   Thread& select_thread(const Process& process, std::uint32_t tid, StringId name, bool has_stacks);
   [[nodiscard]] Thread& thread() const { return profile_.threads[thread_]; }
+  // Leaves the profile without threads and processes.
+  std::vector<Thread> take_threads();
   std::uint32_t self_row(LocationId location);
   std::uint32_t call_row(LocationId site, FunctionId callee);
   std::uint32_t jump_row(LocationId source, LocationId target);

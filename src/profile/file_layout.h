@@ -37,6 +37,10 @@ enum FrameField : std::uint32_t {
   kJumpEdges = 16,
   kGuessedCallers = 17,
   kTimeline = 18,
+  kRanks = 19,
+  kSpreads = 20,
+  kStartTime = 21,
+  kDuration = 22,
 };
 
 enum EventField : std::uint32_t {
@@ -100,6 +104,18 @@ void for_each_column(Table& table, Column column) {
     column(table, &Thread::process, kDelta);
     column(table, &Thread::tid, kDelta);
     column(table, &Thread::name, kDelta);
+  } else if constexpr (kIs<Table, std::vector<EventRank>>) {
+    column(table, &EventRank::event, kPlain);
+    column(table, &EventRank::number, kDelta);
+  } else if constexpr (kIs<Table, std::vector<Spread>>) {
+    column(table, &Spread::event, kPlain);
+    column(table, &Spread::function, kDelta);
+    column(table, &Spread::measure, kPlain);
+    column(table, &Spread::sum, kPlain);
+    column(table, &Spread::least, kPlain);
+    column(table, &Spread::most, kPlain);
+    column(table, &Spread::least_rank, kPlain);
+    column(table, &Spread::most_rank, kPlain);
   } else if constexpr (kIs<Table, LocationCosts>) {
     column(table.location, kWhole, kDelta);
   } else if constexpr (kIs<Table, ContextTree>) {
@@ -145,6 +161,8 @@ void for_each_shared_table(AnyProfile& profile, Visit visit) {
   visit(kLocations, profile.locations);
   visit(kProcesses, profile.processes);
   visit(kThreads, profile.threads);
+  visit(kRanks, profile.ranks);
+  visit(kSpreads, profile.spreads);
 }
 
 template <typename AnyThread, typename Visit>

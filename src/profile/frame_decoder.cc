@@ -60,7 +60,11 @@ void unpack_column(std::string_view packed, std::span<Row> rows, Projection proj
 
 void FrameDecoder::decode(std::string_view message) {
   try {
-    if (frames_ == 0) frame_count_ = number_field(message, kFrameCount);
+    if (frames_ == 0) {
+      frame_count_ = number_field(message, kFrameCount);
+      profile_.start_time = number_field(message, kStartTime);
+      profile_.duration = number_field(message, kDuration);
+    }
     if (number_field(message, kFrameNumber) != frames_ || frames_ >= frame_count_) {
       throw Error("a frame is out of place");
     }

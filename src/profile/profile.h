@@ -2,6 +2,7 @@
 // Rows refer to one another by index, because a compiler run has millions of them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -157,8 +158,38 @@ struct Thread {
   Timeline timeline = {};
 };
 
+// The costs of `event` include those of the MPI rank `number`.
+struct EventRank {
+  std::uint32_t event = 0;
+  std::uint32_t number = 0;
+};
+
+enum class Measure : std::uint8_t { kSelf, kInclusive, kCalls };
+
+inline constexpr std::array kMeasures{Measure::kSelf, Measure::kInclusive, Measure::kCalls};
+
+constexpr std::string_view name_of(Measure measure) {
+  if (measure == Measure::kSelf) return "self";
+  return measure == Measure::kInclusive ? "inclusive" : "calls";
+}
+
+// One figure of a function over the ranks of an event. It has no row if it is 0 in all of them.
+struct Spread {
+  std::uint32_t event = 0;
+  FunctionId function = kNoId;  // None for the total.
+  Measure measure = Measure::kSelf;
+  std::uint64_t sum = 0;
+  std::uint64_t least = 0;
+  std::uint64_t most = 0;
+  std::uint32_t least_rank = 0;
+  std::uint32_t most_rank = 0;
+};
+
 struct Profile {
   std::string command;
+  // When it was sampled, in nanoseconds since 1970, and for how long. Both are 0 if unknown.
+  std::uint64_t start_time = 0;
+  std::uint64_t duration = 0;
   std::vector<Event> events;
   // Whatever was lost, merged or left out, one sentence each. Reports show them.
   std::vector<std::string> caveats;
@@ -169,6 +200,8 @@ struct Profile {
   std::vector<Location> locations;
   std::vector<Process> processes;
   std::vector<Thread> threads;
+  std::vector<EventRank> ranks;
+  std::vector<Spread> spreads;  // For the events that have several ranks.
 };
 
 }  // namespace callscope

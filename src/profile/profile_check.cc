@@ -78,6 +78,20 @@ void check_thread_ids(const Profile& profile, const Thread& thread) {
   }
 }
 
+void check_ranks(const Profile& profile) {
+  for (const EventRank& rank : profile.ranks) {
+    require(rank.event < profile.events.size(), "a rank's event is missing");
+  }
+  for (const Spread& spread : profile.spreads) {
+    require(spread.event < profile.events.size(), "a spread's event is missing");
+    require(spread.function == kNoId || spread.function < profile.functions.size(),
+            "a spread's function is missing");
+    require(spread.measure <= kMeasures.back(), "a spread is of an unknown kind");
+    require(spread.least <= spread.most && spread.most <= spread.sum,
+            "a spread's least, most and sum are out of order");
+  }
+}
+
 void check_counts(const Profile& profile) {
   std::uint64_t calls = 0;
   std::uint64_t jumps = 0;
@@ -116,6 +130,7 @@ void check_profile(const Profile& profile) {
   for (const Event& event : profile.events) require(!event.name.empty(), "an event has no name");
   check_code(profile);
   for (const Thread& thread : profile.threads) check_thread_ids(profile, thread);
+  check_ranks(profile);
   check_counts(profile);
   for (std::size_t event = 0; event < profile.events.size(); ++event) check_costs(profile, event);
 }

@@ -119,6 +119,8 @@ void plan_table(FrameField field, const Table& table, std::size_t thread, std::s
 
 void write_description(const Profile& profile, pbf_writer& frame) {
   frame.add_bytes(kCommand, profile.command);
+  if (profile.start_time != 0) frame.add_uint64(kStartTime, profile.start_time);
+  if (profile.duration != 0) frame.add_uint64(kDuration, profile.duration);
   for (const Event& event : profile.events) {
     pbf_writer message(frame, kEvent);
     message.add_bytes(kEventName, event.name);

@@ -4,6 +4,7 @@
 #include "analysis/inlined_functions.h"
 #include "analysis/stack_filter.h"
 #include "analysis/totals.h"
+#include "profile/ranks.h"
 #include "report/function_lookup.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -47,6 +48,7 @@ void apply_filters(const ProfileView& view, Profile& profile) {
 }  // namespace
 
 void apply_view(const ProfileView& view, Profile& profile) {
+  if (view.moves_costs()) forget_spreads(profile);
   if (view.exact_frames) drop_guessed_frames(profile);
   if (view.filters()) apply_filters(view, profile);
   if (view.separates_inlined) separate_inlined_functions(profile);

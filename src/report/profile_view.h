@@ -15,6 +15,7 @@ struct ProfileView {
   bool exact_frames = false;
 
   [[nodiscard]] bool filters() const { return !focus.empty() || !ignore.empty(); }
+  [[nodiscard]] bool moves_costs() const { return filters() || separates_inlined || exact_frames; }
 };
 
 // Changes the profile, and adds a caveat that says how. Throws Error if a focus matches nothing.

@@ -9,7 +9,9 @@
 #include "analysis/flat_costs.h"
 #include "analysis/neighbours.h"
 #include "analysis/totals.h"
+#include "profile/ranks.h"
 #include "report/function_lookup.h"
+#include "report/rank_figures.h"
 #include "support/error.h"
 
 namespace callscope {
@@ -87,6 +89,24 @@ Selection select_stacks(const Profile& profile, const ReportRequest& request, Ev
                                           : select_bottom_up(profile, event, starts, limits);
 }
 
+Selection select_list(const Profile& profile, const ReportRequest& request, const Report& report,
+                      RowLimits limits) {
+  if (request.shape == Shape::kCycles) return select_cycles(profile, report.event, limits);
+  if (request.subject == Subject::kLine) {
+    return select_costliest_lines(profile, report.event, limits);
+  }
+  std::vector<CostRow> rows = costs_by(request.subject, profile, report.event);
+  if (!request.by_imbalance) return select_costliest(std::move(rows), request.order, limits);
+  if (report.spreads) {
+    return select_unbalanced(*report.spreads, std::move(rows), request.order, limits);
+  }
+  if (!profile.spreads.empty()) {
+    throw Error("it does not compare ranks in {}, only in the events that they recorded.",
+                profile.events[report.event].name);
+  }
+  throw Error("it compares no ranks. Sum the files of an MPI job with 'callscope merge' first.");
+}
+
 void add_extra_columns(Profile& profile, const ReportRequest& request, bool is_rate,
                        Report& report) {
   const ListOfEvent list_of = [&](EventId event) {
@@ -119,16 +139,18 @@ Report build_report(Profile& profile, const ReportRequest& request) {
   Report report;
   report.event = choice.event;
   report.total = total_cost(profile, report.event);
+  const bool is_of_functions =
+      !request.is_tree() && (lists_calls || request.subject == Subject::kFunction);
+  if (is_of_functions && ranks_of(profile, report.event).size() > 1) {
+    report.spreads.emplace(profile, report.event);
+  }
   const RowLimits limits{request.most_rows, least_cost_for(request.least_percent, report.total)};
   if (request.is_tree()) {
     report.list = select_stacks(profile, request, report.event, limits);
   } else if (lists_calls) {
     add_neighbourhoods(profile, request, limits, report);
   } else {
-    report.list = request.shape == Shape::kCycles
-                      ? select_cycles(profile, report.event, limits)
-                      : select_costliest(costs_by(request.subject, profile, report.event),
-                                         request.order, limits);
+    report.list = select_list(profile, request, report, limits);
     add_extra_columns(profile, request, choice.per.has_value(), report);
   }
   return report;

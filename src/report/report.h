@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/rank_spreads.h"
 #include "analysis/selection.h"
 #include "report/extra_columns.h"
 
@@ -21,6 +22,7 @@ struct ReportRequest {
   Subject subject = Subject::kFunction;
   Order order = Order::kSelf;
   Shape shape = Shape::kList;
+  bool by_imbalance = false;  // For a list of functions.
   // In a tree, these name where it starts. With kLine, each call site has its own row.
   std::optional<std::string> callers_of;
   std::optional<std::string> callees_of;
@@ -48,6 +50,8 @@ struct Report {
   std::vector<ExtraColumn> extra_columns;
   std::vector<Neighbourhood> neighbourhoods;
   std::uint64_t neighbourhoods_left_out = 0;
+  // If there are several ranks: for a list of functions, or those that neighbourhoods are around.
+  std::optional<RankSpreads> spreads;
 };
 
 // Adds to the profile the derived events and estimated stacks that it needs. Throws Error if the

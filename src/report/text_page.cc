@@ -2,6 +2,7 @@
 
 #include "analysis/sampling.h"
 #include "analysis/totals.h"
+#include "report/rank_figures.h"
 #include "support/text.h"
 
 namespace callscope {
@@ -52,6 +53,7 @@ void write_summary(const Profile& profile, EventId event_id, const TextPage& pag
                          counted(profile.processes.size(), "process", "processes"));
   }
   page.write_line(printable(total));
+  write_rank_summary(profile, event_id, page);
   std::string others;
   for (const Event& other : profile.events) {
     if (&other != &event) others += ' ' + printable(other.name);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "report/rank_figures.h"
 #include "report/report_columns.h"
 #include "support/text.h"
 
@@ -39,6 +40,10 @@ class TextReport {
                             ? "↳ is called by the row just above. ├ and └ share a caller."
                             : "↳ calls the row just above. ├ and └ call the same function.");
     }
+    if (report_.spreads && !list.rows.empty()) {
+      page_.write_aside(format_text("Min, mean and max are of the {} cost in one rank.",
+                                    request.order == Order::kSelf ? "self" : "inclusive"));
+    }
     if (request.shape == Shape::kCycles && list.rows.empty() && list.rows_left_out == 0) {
       page_.write_line("No function is recursive.");
     }
@@ -56,6 +61,9 @@ class TextReport {
   void write_neighbourhood(const Neighbourhood& neighbourhood) const {
     page_.write_line();
     write_function(profile_, neighbourhood.function, report_.total, page_);
+    if (report_.spreads) {
+      write_function_spreads(*report_.spreads, neighbourhood.function.function, page_);
+    }
     write_neighbours(neighbourhood.callers, "Caller", {"more caller", "more callers"},
                      "No function calls it.");
     write_neighbours(neighbourhood.callees, "Callee", {"more callee", "more callees"},
@@ -67,6 +75,13 @@ class TextReport {
                   bool inclusive_first) const {
     if (!list.rows.empty()) {
       std::vector<TextColumn> columns = figure_columns(list.rows, report_.total, inclusive_first);
+      if (report_.spreads && report_.neighbourhoods.empty()) {
+        // On a narrow screen, the figures of the sum give way to those of the ranks.
+        for (TextColumn& column : columns) column.is_optional = &column != &columns[1];
+        const Order order = inclusive_first ? Order::kInclusive : Order::kSelf;
+        std::ranges::move(spread_columns(*report_.spreads, list.rows, order),
+                          std::back_inserter(columns));
+      }
       for (const ExtraColumn& extra : report_.extra_columns) {
         columns.push_back(extra_text_column(extra));
       }

@@ -9,7 +9,6 @@
 #include <chrono>
 #include <cstdio>
 #include <filesystem>
-#include <optional>
 
 #include "support/write_all.h"
 
@@ -83,11 +82,19 @@ std::string_view advice_for(int error_number) {
 
 }  // namespace
 
+std::optional<int> descriptor_named(const std::string& path) {
+  return path == "-" ? STDOUT_FILENO : own_descriptor(follow_links(path));
+}
+
+bool is_stream(const std::string& path) {
+  std::error_code missing;
+  return descriptor_named(path) || fs::is_other(path, missing);
+}
+
 OutputFile::OutputFile(std::string path, Previous previous)
     : path_(std::move(path)), previous_(previous) {
   if (path_.empty()) throw Error("the output name is empty. Name a file with -o.");
-  const fs::path target = follow_links(path_);
-  if (const auto number = path_ == "-" ? STDOUT_FILENO : own_descriptor(target)) {
+  if (const auto number = descriptor_named(path_)) {
     share_descriptor(*number);
     return;
   }
@@ -101,6 +108,7 @@ OutputFile::OutputFile(std::string path, Previous previous)
   }
   // A rename would get past a read-only file, but its owner meant to protect it.
   if (exists && faccessat(AT_FDCWD, path_.c_str(), W_OK, AT_EACCESS) != 0) fail(errno);
+  const fs::path target = follow_links(path_);
   final_name_ = target.filename();
   open_replacement(directory_of(target));
   if (exists) fchmod(file_.get(), existing.st_mode & ACCESSPERMS);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,11 @@ class OutputClosed : public Error {
  public:
   OutputClosed() : Error("cannot write standard output: its reader has gone.") {}
 };
+
+// The open descriptor that an output name stands for, as "-" and /dev/stdout do for 1.
+std::optional<int> descriptor_named(const std::string& path);
+// Whether it names such a descriptor, a device or a FIFO, so that no file name can be made of it.
+bool is_stream(const std::string& path);
 
 // A file that appears whole or not at all. Until commit(), an earlier file of the same name is
 // untouched and the new one has no name (a hidden one on file systems without O_TMPFILE).

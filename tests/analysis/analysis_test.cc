@@ -68,6 +68,22 @@ TEST(Analysis, CutTreeHasTheCostliestStacks) {
   });
 }
 
+TEST(Analysis, CostliestLinesAreThoseOfTheWholeList) {
+  for_random_runs([](const RandomRun& run) {
+    const auto numbers = [](const Selection& list) {
+      std::vector all{list.rows_left_out, list.self_left_out.value()};
+      for (const CostRow& row : list.rows) {
+        all.insert(all.end(), {row.index, row.function, row.file, row.line, *row.self});
+      }
+      return all;
+    };
+    for (const RowLimits limits : {RowLimits(), {5, 0}, {20, run.total / 25}}) {
+      EXPECT_EQ(numbers(select_costliest_lines(run.profile, 0, limits)),
+                numbers(select_costliest(costs_by_line(run.profile, 0), Order::kSelf, limits)));
+    }
+  });
+}
+
 TEST(Analysis, TreeHasEachStackOnce) {
   for_random_runs([](const RandomRun& run) {
     std::map<std::vector<FunctionId>, std::uint64_t> stacks;

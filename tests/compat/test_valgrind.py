@@ -209,3 +209,10 @@ def test_deeper_activations_have_a_second_name_by_default(stand_in, build, sourc
     for name in [*twins, *(twin[:-2] for twin in twins)]:
         assert ours.self_costs[name] == theirs.self_costs[name]
         assert ours.callers(name) == theirs.callers(name)
+
+
+def test_output_through_a_link_to_a_descriptor(stand_in):
+    (stand_in.directory / "link").symlink_to("/dev/fd/7")
+    text = stand_in.output(
+        "sh", "-c", "valgrind --tool=callgrind --callgrind-out-file=link true 7>&1 >/dev/null")
+    assert text.startswith("# callgrind format\n") and "\ntotals: " in text

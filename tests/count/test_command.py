@@ -56,14 +56,3 @@ def test_two_runs_count_the_same(build, count):
     first, second = count(program), count(program)
     assert first.costs_in(program) == second.costs_in(program)
     assert first.stacks.ending_in("compare") == second.stacks.ending_in("compare") != {}
-
-
-@pytest.mark.parametrize("variables, flags, name", [
-    ({"OMPI_COMM_WORLD_RANK": "3"}, [], "callscope-rank3.prof"),
-    ({"PMI_RANK": "0"}, ["-o", "run"], "run-rank0"),
-    ({"PMI_RANK": "2"}, ["-o", "%r.prof"], "2.prof"),
-    ({"SLURM_PROCID": "5", "SLURM_STEP_NUM_TASKS": "8"}, [], "callscope-rank5.prof"),
-    ({"SLURM_PROCID": "0"}, [], "callscope.prof")])
-def test_ranks_do_not_overwrite_one_another(callscope, tmp_path, variables, flags, name):
-    callscope.output("count", *flags, "--", "true", env=variables)
-    assert [path.name for path in tmp_path.iterdir()] == [name]

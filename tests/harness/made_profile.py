@@ -70,8 +70,9 @@ class Ids(dict):
 class MadeProfile:
     """Has the events Ir and Dr, and each stack costs 1 Dr."""
 
-    def __init__(self, command="program --flag", caveats=()):
+    def __init__(self, command="program --flag", caveats=(), rank=None):
         self.command, self.caveats = command, caveats
+        self.ranks = [] if rank is None else [(0, rank), (1, rank)]
         self.strings = Ids({"": 0})
         self.functions, self.places, self.processes = Ids(), Ids(), Ids()
         self.threads, self.thread_tables = [], b""
@@ -130,7 +131,8 @@ class MadeProfile:
                 + table(9, [(text["helper(int)"], text[file], 2, NONE) for file in inlined], "dddd")
                 + table(10, locations, "Ddddd")
                 + table(11, [(pid, 1, text[f"process {pid}"]) for pid in self.processes], "ddd")
-                + table(12, self.threads, "ddd"))
+                + table(12, self.threads, "ddd")
+                + table(19, self.ranks, "pd"))
 
     def write(self, path):
         tables = self._shared_tables() + self.thread_tables

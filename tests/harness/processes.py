@@ -2,10 +2,12 @@
 
 import contextlib
 import os
+import re
 import select
 import signal
 import subprocess
 from dataclasses import dataclass
+from pathlib import Path
 
 # Only a guard against hangs: far above what any test needs on a loaded machine.
 TIMEOUT_SECONDS = 120
@@ -44,6 +46,11 @@ def read_line(process):
     """The one line that a started process has printed so far."""
     wait_until_readable(process.stdout)
     return process.stdout.readline()
+
+
+def kilobytes(process, field):
+    """A size from a running process's status, such as VmHWM."""
+    return int(re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1])
 
 
 def finish(process, input=None, timeout=TIMEOUT_SECONDS):

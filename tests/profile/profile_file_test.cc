@@ -22,6 +22,7 @@ std::vector<std::uint64_t> all_numbers(const Profile& profile) {
     ((add(columns.size()), numbers.insert(numbers.end(), columns.begin(), columns.end())), ...);
   };
   add_columns(profile.command);
+  add(profile.start_time, profile.duration);
   for (const auto& [name, description, accuracy, unit, period] : profile.events) {
     add_columns(name, description, unit);
     add(accuracy, period);
@@ -33,6 +34,8 @@ std::vector<std::uint64_t> all_numbers(const Profile& profile) {
   for (const auto& [a, b, c, d] : profile.inline_frames) add(a, b, c, d);
   for (const auto& [a, b, c, d, e] : profile.locations) add(a, b, c, d, e);
   for (const auto& [a, b, c] : profile.processes) add(a, b, c);
+  for (const auto& [a, b] : profile.ranks) add(a, b);
+  for (const auto& [a, b, c, d, e, f, g, h] : profile.spreads) add(a, b, c, d, e, f, g, h);
   for (const auto& [process, tid, name, self, tree, calls, jumps, guesses, timeline] :
        profile.threads) {
     add(process, tid, name);
@@ -87,7 +90,12 @@ std::string joined(const std::vector<std::string>& frames) {
 
 TEST(ProfileFile, RoundTripKeepsEverything) {
   for (unsigned seed = 0; seed < 30; ++seed) {
-    const Profile profile = random_run(seed).profile;
+    Profile profile = random_run(seed).profile;
+    profile.start_time = seed;
+    profile.duration = 2ULL * seed;
+    profile.ranks = {{1, 900}, {1, seed}};
+    profile.spreads = {{1, kNoId, Measure::kSelf, 9, 4, 5, seed, 900},
+                       {0, 6, Measure::kCalls, UINT64_MAX, 0, 7, 900, seed}};
     EXPECT_EQ(all_numbers(decode_profile(encoded(profile), "")), all_numbers(profile)) << seed;
   }
 }
@@ -161,6 +169,12 @@ TEST(ProfileFile, BrokenRulesAreNamed) {
   check("a guess's context is missing", [](P, T t) { t.guesses = {{kNoId}, {kLastFrameMethod}}; });
   check("a guess is of an unknown kind", [](P, T t) { t.guesses = {{0}, {FrameMethod::kTables}}; });
   check("a sample's context is missing", [](P, T t) { t.timeline = {{5}, {kNoId}, {1}}; });
+  check("a rank's event is missing", [](P p, T) { p.ranks = {{.event = 2}}; });
+  check("a spread's event is missing", [](P p, T) { p.spreads = {{.event = 2}}; });
+  check("a spread's function is missing", [](P p, T) { p.spreads = {{.function = 7}}; });
+  check("a spread is of an unknown kind", [](P p, T) { p.spreads = {{.measure = Measure{3}}}; });
+  check("a spread's least, most and sum are out of order",
+        [](P p, T) { p.spreads = {{.most = 1}}; });
   check("a total does not fit in 64 bits", [](P, T t) { t.self.costs[1][1] = UINT64_MAX; });
   check("a total does not fit in 64 bits", [](P, T t) { t.calls.count[1] = UINT64_MAX; });
   check("thread 5 has 0 Ir by instruction but 1 by stack", [](P, T t) {
