@@ -128,7 +128,7 @@ int run_top(OptionParser& parser) {
     } while (goes_on && sample::monotonic_now() < due);
     session.flush();
     display.show(session.recording());
-    session.restart();
+    session.restart(sample::monotonic_now());
     goes_on &= due < end;
   }
   return 0;

@@ -1,12 +1,12 @@
 #include "sample/sample.h"
 
-#include <sys/wait.h>
-
-#include "profile/profile_file.h"
+#include "profile/ranks.h"
 #include "sample/clock.h"
+#include "sample/period_files.h"
 #include "sample/sampled_profile.h"
 #include "support/environment.h"
 #include "support/messages.h"
+#include "support/mpi_rank.h"
 #include "support/output_name.h"
 #include "support/text.h"
 #include "symbols/stored_profile.h"
@@ -14,10 +14,19 @@
 namespace callscope::sample {
 namespace {
 
-void write_recording(const Recording& recording, const DebugSearch& search, OutputFile& output) {
+// Read once, so that periods follow one another even if the date is set meanwhile.
+std::uint64_t date_of_monotonic_zero() { return read_clock(CLOCK_REALTIME) - monotonic_now(); }
+
+void write_recording(const Recording& recording, std::uint64_t end, std::uint64_t date_of_zero,
+                     const SampleOptions& options, OutputFile& output) {
   Profile profile = make_profile(recording);
-  if (!environment_variable("DEBUGINFOD_URLS").value_or("").empty()) name_again(profile, search);
-  write_profile(profile, output);
+  profile.start_time = date_of_zero + recording.start_time;
+  profile.duration = end - recording.start_time;
+  assign_rank(profile, launched_rank());
+  if (!environment_variable("DEBUGINFOD_URLS").value_or("").empty()) {
+    name_again(profile, options.session.search);
+  }
+  options.write(profile, output);
   output.commit();
   // The first ones are no trouble, but say how the recording was set up.
   for (std::size_t index = 0; index < profile.caveats.size(); ++index) {
@@ -26,50 +35,10 @@ void write_recording(const Recording& recording, const DebugSearch& search, Outp
   print_note(format_text("took {}; wrote {}", describe_counts(recording.counts), output.path()));
 }
 
-// Each is written by a child, from its own copy of the recording, so that sampling goes on.
-class Dumps {
- public:
-  Dumps(std::string path, const DebugSearch& search) : path_(std::move(path)), search_(search) {}
-
-  [[nodiscard]] bool is_writing() { return collect_writer(WNOHANG); }
-
-  void start(const Recording& recording) {
-    const std::string path = format_text("{}.{}", path_, ++count_);
-    writer_ = fork();
-    if (writer_ > 0) return;
-    bool is_written = true;
-    try {
-      OutputFile output(path);
-      write_recording(recording, search_, output);
-    } catch (const std::exception& error) {
-      print_error(error.what());
-      is_written = false;
-    }
-    if (writer_ == 0) _exit(is_written ? 0 : kOwnFailure);
-    has_failed_ |= !is_written;
-  }
-
-  // False if one could not be written.
-  bool finish() {
-    collect_writer(0);
-    return !has_failed_;
-  }
-
- private:
-  bool collect_writer(int flags) {
-    int status = 0;
-    if (writer_ > 0 && waitpid(writer_, &status, flags) == 0) return true;
-    has_failed_ |= status != 0;
-    writer_ = 0;
-    return false;
-  }
-
-  std::string path_;
-  const DebugSearch& search_;
-  unsigned count_ = 0;
-  pid_t writer_ = 0;
-  bool has_failed_ = false;
-};
+// The first multiple of `span` after `start` that is still to come. A span of 0 never ends.
+std::uint64_t next_multiple(std::uint64_t start, std::uint64_t span) {
+  return span == 0 ? kEndOfAddresses : start + ((monotonic_now() - start) / span + 1) * span;
+}
 
 int record_and_write(const SampleOptions& options) {
   Session session(options.session);
@@ -81,25 +50,27 @@ int record_and_write(const SampleOptions& options) {
     print_note(format_text("sampling {}{}", session.recording().command,
                            options.duration == 0 ? " until Ctrl-C" : ""));
   }
-  const auto after = [](std::uint64_t time, std::uint64_t span) {
-    return span == 0 ? kEndOfAddresses : time + span;
-  };
-  const std::uint64_t end = after(monotonic_now(), options.duration);
-  Dumps dumps(output.path(), options.session.search);
-  for (std::uint64_t next_dump = after(monotonic_now(), options.dump_interval);
-       session.record_until(std::min(next_dump, end)) && next_dump < end;
-       next_dump += options.dump_interval) {
-    if (dumps.is_writing()) continue;  // These samples go into the next.
+  const std::uint64_t date_of_zero = date_of_monotonic_zero();
+  const std::uint64_t start = monotonic_now();
+  const std::uint64_t end = options.duration == 0 ? kEndOfAddresses : start + options.duration;
+  PeriodFiles periods(output.path());
+  for (std::uint64_t due = next_multiple(start, options.period);
+       session.record_until(std::min(due, end)) && due < end;
+       due = next_multiple(start, options.period)) {
+    if (periods.is_writing()) continue;  // This period gets longer.
     session.flush();
-    dumps.start(session.recording());
-    session.restart();
+    const std::uint64_t cut = monotonic_now();
+    periods.start([&](OutputFile& file) {
+      write_recording(session.recording(), cut, date_of_zero, options, file);
+    });
+    session.restart(cut);
   }
-  session.stop();
-  const bool has_all_dumps = dumps.finish();
-  write_recording(session.recording(), options.session.search, output);
+  const std::uint64_t stopped_at = session.stop();
+  const bool has_all_periods = periods.finish();
+  write_recording(session.recording(), stopped_at, date_of_zero, options, output);
   if (session.is_command_running()) print_note("the command is still running; waiting for its end");
   const int status = session.exit_status();
-  return has_all_dumps ? status : kOwnFailure;
+  return has_all_periods ? status : kOwnFailure;
 }
 
 }  // namespace

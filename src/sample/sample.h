@@ -1,5 +1,6 @@
 #pragma once
 
+#include "profile/profile_file.h"
 #include "sample/session.h"
 
 namespace callscope::sample {
@@ -9,7 +10,8 @@ struct SampleOptions {
   std::string output;
   bool keeps_previous_output = false;
   std::uint64_t duration = 0;  // Either may be 0.
-  std::uint64_t dump_interval = 0;
+  std::uint64_t period = 0;
+  void (*write)(const Profile& profile, OutputFile& output) = write_profile;
 };
 
 // Records and writes the profile. Returns the exit status.

@@ -182,15 +182,17 @@ bool Session::record_until(std::uint64_t time, int input) {
   }
 }
 
-void Session::restart() {
-  recording_.restart(monotonic_now());
+void Session::restart(std::uint64_t time) {
+  recording_.restart(time);
   sampler_->forget_stacks();
 }
 
-void Session::stop() {
+std::uint64_t Session::stop() {
   sampler_->stop();
   sampler_->flush();
+  const std::uint64_t end = monotonic_now();
   sampler_.reset();
+  return end;
 }
 
 int Session::exit_status() {

@@ -36,8 +36,10 @@ class Session {
   bool record_until(std::uint64_t time, int input = -1);
   // Makes recording() complete up to now.
   void flush() { sampler_->flush(); }
-  void restart();
-  void stop();
+  // Forgets the samples so far. The new recording starts at `time`.
+  void restart(std::uint64_t time);
+  // Returns the time of the recording's end.
+  std::uint64_t stop();
 
   [[nodiscard]] const Recording& recording() const { return recording_; }
   // For the name of the output.

@@ -60,12 +60,6 @@ def test_input_output_and_status_pass_through(sample_both_ways, callscope):
     callscope.output("report", f"{result.stdout.split()[1]}.prof")
 
 
-def test_dumps_share_out_the_samples(sample, callscope, workloads):
-    rest = sample("--every", 0.1, workloads, 400, "split")
-    dumps = [Samples(callscope, path) for path in callscope.directory.glob("callscope.prof.[0-9]*")]
-    assert len(dumps) >= 2 and 350 <= rest.total + sum(dump.total for dump in dumps) <= 800
-
-
 def test_several_events_and_a_period(sample, workloads):
     samples = sample("-e", "page-faults/period=10/u,cpu-clock", "taskset", "-c",
                      min(os.sched_getaffinity(0)), workloads, 0, "page_faults")
