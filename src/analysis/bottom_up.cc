@@ -79,6 +79,8 @@ class BranchSplitter {
   }
 
  private:
+  static constexpr std::uint32_t kReadAhead = 48;
+
   struct Tally {
     std::uint64_t cost = 0;
     std::uint32_t shares = 0;  // How many, and later where the next goes.
@@ -118,6 +120,11 @@ class BranchSplitter {
     Step* step = steps_.data();
     // A loop of its own, so that many of these reads from far apart are under way at once.
     for (std::uint32_t place = branch.begin; place < branch.end; ++place) {
+      const ContextId soon = shares_[std::min(place + kReadAhead, branch.end - 1)].caller;
+      if (soon != kNoId) {
+        __builtin_prefetch(&tree_.group[soon]);
+        __builtin_prefetch(&tree_.parent[soon]);
+      }
       const StackShare share = shares_[place];
       if (share.caller == kNoId) {
         shares_[ended++] = share;
