@@ -101,18 +101,17 @@ def test_sampled_call_stands_at_its_instruction(callscope, build, annotate, tmp_
 
 
 def test_sampled_function_that_is_known_only_by_a_call(callscope, build, annotate, tmp_path):
-    """Its first row is inside an instruction, and goes away while the function is disassembled."""
-    program = build("annotate/loops.c", "-O0")
+    """Its one row is inside its last instruction, and goes away when that is disassembled."""
+    program = build("annotate/ends_in_call.c")
     callscope.output("count", "-q", "-o", "counted", program)
-    rows = annotate("counted", "main", "--asm")["listings"][0]["rows"]
-    calls = [row["address"] for row in rows if ("grid",) in pick(row["calls"], "function")]
+    call = annotate("counted", "main", "--asm")["listings"][0]["rows"][-1]
+    assert call["text"].startswith("call")
     (tmp_path / "sampled").write_text(
-        f"positions: instr\nevents: ticks\nob={program}\nfn=main\n"
-        + "".join(f"cfn=grid\ncalls=1 0\n{address + 4} 7\n" for address in calls)
-        + "fn=grid\n0 14\n")
-    rows = annotate("sampled", "main", "--asm")["listings"][0]["rows"]
-    assert [(row["address"], row["text"].split()[0]) for row in rows if row["calls"]] == [
-        (calls[0], "call"), (calls[1], "call")]
+        f"positions: instr\nevents: ticks\nob={program}\nfn=main\ncfn=quit\ncalls=1 0\n"
+        f"{call['address'] + 4} 7\nfn=quit\n0 7\n")
+    last = annotate("sampled", "main", "--asm")["listings"][0]["rows"][-1]
+    assert (last["address"], last["text"]) == (call["address"], call["text"])
+    assert pick(last["calls"], "function", "inclusive") == [("quit", 7)]
 
 
 @pytest.fixture
