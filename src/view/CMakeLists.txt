@@ -19,7 +19,7 @@ set_source_files_properties(bundle.S PROPERTIES
 
 add_library(callscope_view STATIC
   browser.cc bundle.S call_details.cc chunks.cc code_chunks.cc comparison_chunks.cc disclosure.cc
-  html.cc page.cc slice_chunks.cc timeline_chunk.cc)
+  html.cc page.cc rank_chunks.cc slice_chunks.cc timeline_chunk.cc)
 target_link_libraries(callscope_view
   PUBLIC callscope_report
   PRIVATE absl::strings ${ZSTD_LIBRARY} Threads::Threads)

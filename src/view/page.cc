@@ -11,6 +11,7 @@
 #include "report/json_members.h"
 #include "view/comparison_chunks.h"
 #include "view/html.h"
+#include "view/rank_chunks.h"
 #include "view/slice_chunks.h"
 #include "view/timeline_chunk.h"
 
@@ -175,6 +176,7 @@ EmbeddedFiles write_page(NamedProfile& profile, std::optional<NamedProfile>& bas
   add_well_known_sums(profile.profile);
   PageBuilder builder(profile.profile, event, request.code);
   builder.add_slices();
+  add_rank_chunks(profile.profile, event, builder.chunks);
   builder.add_summary(add_timeline_chunk(profile.profile, builder.chunks));
   const std::string plain_table = html_table(profile.profile, event, builder.costliest);
   if (base) add_base(*base, profile, builder.chunks);

@@ -10,6 +10,8 @@ export const ACCURACY: Record<EventInfo['accuracy'], string> = {
 
 export const ESTIMATED_STACK = 'Estimated from calls between pairs of functions. '
   + 'This stack may never have run.';
+export const PRUNED_STACKS = 'A lower bound, since the cheapest stacks were left out of the page. '
+  + 'One made with --focus has more of them.';
 export const INLINED = 'Inlined. Its own cost here is estimated from its share of the function '
   + 'that holds it.';
 

@@ -1,5 +1,5 @@
 // The keys that work everywhere. Tables and graphs handle their own.
-import { choose, chosen, order } from './state';
+import { type Choices, choose, chosen, order } from './state';
 import { showHelp } from './views/help';
 import { VIEWS, show } from './views/panes';
 
@@ -8,10 +8,20 @@ function clearOneChoice() {
   if (key) choose({ [key]: '' });
 }
 
+/** Shows a view in its second form, or in its first if the second is in sight already. */
+function switchForm(key: string, choice: keyof Choices, [first, second]: [string, string]) {
+  const view = VIEWS.find(each => each.key === key);
+  if (!view) return;
+  const isInSight = chosen[view.pane].value === key && chosen[choice].value === second;
+  show(view, { [choice]: isInSight ? first : second });
+}
+
 const ACTIONS = new Map<string, () => void>([
   ['/', () => document.querySelector<HTMLInputElement>('input[type=search]')?.select()],
   ['?', showHelp],
   ['i', () => { choose({ order: order.value === 'self' ? 'inclusive' : 'self' }); }],
+  ['a', () => { switchForm('calls', 'reach', ['direct', 'all']); }],
+  ['m', () => { switchForm('treemap', 'map', ['callees', 'callers']); }],
   ['Escape', clearOneChoice],
   ...VIEWS.slice(0, 10)
     .map((view, index) => [String((index + 1) % 10), () => { show(view); }] as const),

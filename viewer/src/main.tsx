@@ -1,6 +1,6 @@
 import { signal } from '@preact/signals';
 import { render } from 'preact';
-import { chunk, whenAllIsRead } from './data/chunks';
+import { chunk, hasChunk, whenAllIsRead } from './data/chunks';
 import { base, firstEvent, summary } from './data/profile';
 import { handleKey } from './keyboard';
 import { Splitter } from './parts/splitter';
@@ -15,7 +15,8 @@ import { Timeline } from './views/timeline';
 
 const FIRST_SCREEN_MS = 500;
 
-const listWidth = signal(42);
+// Ranks add a column.
+const listWidth = signal(hasChunk('ranks', firstEvent) ? 47 : 42);
 const overviewHeight = signal(55);
 
 function Panes() {

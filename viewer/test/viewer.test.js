@@ -122,6 +122,151 @@ function testFiguresOf(profile) {
   });
 }
 
+function testRelativesOf(profile) {
+  const mark = profile === IMPORTED ? '≈' : '';
+  const focused = (outer, inner) =>
+    json('report', profile, '--focus', outer).rows.find(row => shortName(row) === inner);
+
+  test('lists all callers and callees, with the costs of report --focus', async () => {
+    await viewer.open(profile);
+    await viewer.pick('Reach', 'all');
+    await page.getByRole('button', { name: 'Enlarge' }).last().click();
+    const callers = await viewer.columns('All callers', 'All callers', 'Inclusive', 'Distance');
+    for (const [name, distance] of [['main', '1'], ['restock', '1'], ['start_thread', '2']]) {
+      assert.deepEqual(callers.find(row => row[0] === name),
+        [name, mark + commas(focused(name, 'Shelf::scan').inclusive), distance]);
+    }
+    await page.getByText('main', { exact: true }).click();
+    const callees = await viewer.columns('All callees', 'Inclusive', 'Self');
+    const { inclusive, self } = focused('main', 'Shelf::scan');
+    assert.deepEqual(callees[0], [mark + commas(inclusive), mark + commas(self)]);
+  });
+
+  test('maps the callers of report --tree --callers', async () => {
+    await viewer.open(profile);
+    await viewer.tab('Treemap');
+    await viewer.pick('Map of', 'callers');
+    const { rows } = json('report', profile, '--tree', '--callers', SCAN);
+    for (const row of [rows[1], rows[2]]) {
+      const tile = viewer.tile(shortName(row) || row.function);
+      const { doubts, ...facts } = await viewer.tooltip(tile);
+      assert.deepEqual(facts, { 'Cost of the selection': commas(row.inclusive) });
+      assert.equal(doubts.length, Number(profile === IMPORTED && row.depth > 1));
+    }
+  });
+}
+
+function testRelatives() {
+  const callers = () => viewer.columns('All callers', 'All callers', 'Inclusive', 'Distance');
+  const callees = () =>
+    viewer.columns('All callees', 'All callees', 'Inclusive', 'Self', 'Distance');
+  const openAt = async (name, ...words) => {
+    await viewer.open(...words);
+    await viewer.select(name);
+    await viewer.pick('Reach', 'all');
+  };
+
+  test('counts recursion once, and tells above from below', async () => {
+    writeFileSync(`${folder}/cycle.folded`,
+      'm;f;g;f;g;x 1000\nm;g;f 200\nm;a;b;f;x 30\nm;f;g 4\nm;g;x 50000\n');
+    await openAt('f', 'cycle.folded');
+    assert.deepEqual(await callers(),
+      [['m', '1,234', '1–3'], ['g', '1,200', '1'], ['b', '30', '1'], ['a', '30', '2']]);
+    assert.deepEqual(await callees(), [['x', '1,030', '1,030', '1–2'], ['g', '1,004', '4', '1']]);
+    assert.deepEqual(await viewer.texts('.relatives .caveats'), []);
+    await viewer.tab('Treemap');
+    await viewer.pick('Map of', 'callers');
+    assert.equal((await viewer.tooltip(viewer.tile('g')))['Cost of the selection'], '200');
+  });
+
+  test('has every function that report has below one', async () => {
+    await openAt('main', COUNTED);
+    const below = json('report', COUNTED, '--tree', '--callees', 'main').rows;
+    const table = page.getByRole('table', { name: 'All callees' });
+    await viewer.settle();
+    assert.equal(Number(await table.getAttribute('aria-rowcount')),
+      new Set(below.map(row => `${row.function} ${row.object} ${row.file}`)).size);
+    const costs = new Map(json('report', COUNTED, '--focus', 'main').rows
+      .map(row => [shortName(row), [commas(row.inclusive), commas(row.self)]]));
+    for (const [name, inclusive, self] of (await callees()).slice(0, 8)) {
+      assert.deepEqual([inclusive, self], costs.get(name), name);
+    }
+  });
+
+  test('marks the figures that stacks left out of the page could raise', async () => {
+    const cheap = Array.from({ length: 330 * 330 },
+      (_, index) => `m;p;a${index % 330};b${Math.floor(index / 330)} 2\n`);
+    writeFileSync(`${folder}/wide.folded`,
+      `${cheap.join('')}m;q;big 500000\nm;q;r;leaf 900\nm;p;s;leaf 1\nm;p;t;lost 1\n`);
+    await openAt('leaf', 'wide.folded');
+    assert.deepEqual(await callers(),
+      [['r', '900', '1'], ['q', '≥900', '2'], ['m', '≥900', '3'], ['s', '1', '1']]);
+    assert.deepEqual(await viewer.texts('.relatives .caveats'),
+      ['callers', 'callees'].map(side => `The page lacks ${side} for 0.1% of the cost.`));
+    await viewer.tab('Treemap');
+    await viewer.pick('Map of', 'callers');
+    const facts = await viewer.tooltip(viewer.tile('q'));
+    assert.equal(facts['Cost of the selection'], '≥900');
+    assert.match(facts.doubts[0], /^A lower bound/);
+    await viewer.select('lost');
+    assert.match((await viewer.tooltip(viewer.tile('p'))).doubts[0], /^Estimated/);
+    await viewer.select('m');
+    assert.deepEqual((await callees()).filter(([name]) => ['big', 'leaf'].includes(name)),
+      [['big', '500,000', '500,000', '2'], ['leaf', '≥900', '≥900', '3']]);
+    await openAt('leaf', 'wide.folded', '--focus', 'leaf');
+    assert.deepEqual((await callers())[0], ['m', '901', '3']);
+  });
+
+  test('switches by keys, and keeps both in the URL', async () => {
+    await viewer.open(COUNTED);
+    for (const key of '6am') await page.keyboard.press(key);
+    await page.reload();
+    const state = () => viewer.texts('[aria-selected=true], .pane:not(.functions) :checked');
+    assert.deepEqual(await state(), ['Treemap', 'Callers', 'Callers and callees', 'All']);
+    for (const key of 'am') await page.keyboard.press(key);
+    assert.deepEqual(await state(), ['Treemap', 'Callees', 'Callers and callees', 'Direct']);
+  });
+}
+
+function testRanks() {
+  const JOB = 'job.prof';
+
+  test('has the imbalance of report', async () => {
+    const files = [20, 10, 70, 20].map((orders, rank) => {
+      callscope('count', '-o', `rank${rank}.prof`, '--', './shop', String(orders), '100');
+      return `rank${rank}.prof`;
+    });
+    callscope('merge', ...files, '-o', JOB);
+    await viewer.open(JOB);
+    await viewer.pick('Ranks', 'imbalance');
+    for (const [measure, ...flags] of [['self'], ['inclusive', '--inclusive']]) {
+      await viewer.pick('Order', measure);
+      const expected = json('report', JOB, '--imbalance', ...flags).rows.slice(0, 3)
+        .map(row => row.over_ranks[measure])
+        .map(({ min, mean, max }) => [
+          ...[max - mean, min, mean, max].map(each => commas(Math.round(each))),
+          (max / mean).toFixed(2),
+        ]);
+      const table = await viewer.columns('Functions', 'Max−mean', 'Min', 'Mean', 'Max', 'Max/mean');
+      assert.deepEqual(table.slice(0, 3), expected);
+    }
+  });
+
+  test('names the ranks, and compares them only as wholes', async () => {
+    await viewer.open(JOB);
+    await viewer.select('weigh');
+    await page.locator('.selection').hover();
+    assert.equal((await viewer.texts('.tooltip dd')).at(-1),
+      'min 10 (rank 1), mean 30, max 70 (rank 2)');
+    const ratios = async () => new Map(await viewer.columns('Functions', 'Function', 'Max/mean'));
+    assert.equal((await ratios()).get('weigh'), '2.33');
+    await viewer.pick('Thread or process', { index: 1 });
+    assert.deepEqual([...new Set((await ratios()).values())], [undefined]);
+    await viewer.open(JOB, '--focus', 'main');
+    assert.deepEqual([...new Set((await ratios()).values())], [undefined]);
+  });
+}
+
 function testControls() {
   test('searches, sorts and groups', async () => {
     await viewer.open(COUNTED);
@@ -383,7 +528,10 @@ describe('callscope view', () => {
   after(() => viewer?.stop());
   for (const profile of [COUNTED, SAMPLED, IMPORTED]) {
     describe(profile, () => testFiguresOf(profile));
+    describe(`relatives in ${profile}`, () => testRelativesOf(profile));
   }
+  describe('relatives', testRelatives);
+  describe('ranks', testRanks);
   describe('controls', testControls);
   describe('timeline', testTimeline);
   describe('comparison', testComparison);

@@ -108,6 +108,12 @@ export interface ThreadTimeline extends Columns<Moment> {
   costs: number[][];
 }
 
+/** One figure of a function over MPI ranks. */
+export interface SpreadRow {
+  sum: number; min: number; min_rank: number; max: number; max_rank: number;
+}
+export type Measure = 'self' | 'inclusive' | 'calls';
+
 export interface Change {
   function: number;
   before: number;
@@ -143,6 +149,8 @@ interface Documents {
   'bottom-up': Columns<TreeRow>;
   'code': Columns<{ function: number; part: number }>;
   'code-part': Record<number, FunctionCode>;
+  /** By function, and without the measures that are 0 everywhere. */
+  'ranks': { count: number } & Partial<Record<Measure, Columns<SpreadRow>>>;
   'timeline': { threads: ThreadTimeline[] };
   'base': {
     command: string;

@@ -96,13 +96,44 @@ function merge(id: number, frames: Frame[]): Frame {
   };
 }
 
+/**
+ * Depth first, with the functions above each frame, and below it if `visit` says so. It does not
+ * recurse, since stacks can be deeper than the browser's own.
+ */
+export function walk(root: Frame, visit: (frame: Frame, above: readonly number[]) => boolean) {
+  const above: number[] = [];
+  const pending = [root.children().values()];
+  while (pending.length > 0) {
+    const frame = pending.at(-1)?.next().value;
+    if (!frame) {
+      pending.pop();
+      above.pop();
+    } else if (visit(frame, above)) {
+      pending.push(frame.children().values());
+      above.push(frame.function);
+    }
+  }
+}
+
+function outermostCalls<Item>(
+  root: Frame, id: number, itemOf: (frame: Frame, above: readonly number[]) => Item,
+): Item[] {
+  const found: Item[] = [];
+  walk(root, (frame, above) => {
+    if (frame.function === id) found.push(itemOf(frame, above));
+    return frame.function !== id;
+  });
+  return found;
+}
+
 /** All that a top-down tree has below the outermost calls of one function. */
 export function treeBelow(root: Frame, id: number): Frame {
-  const found: Frame[] = [];
-  const pending = [root];
-  for (let frame = pending.pop(); frame; frame = pending.pop()) {
-    if (frame.function === id) found.push(frame);
-    else for (const child of frame.children()) pending.push(child);
-  }
-  return merge(id, found);
+  return merge(id, outermostCalls(root, id, frame => frame));
+}
+
+/** The cost of those calls, split by their chains of callers. */
+export function treeAbove(root: Frame, id: number): Frame {
+  const stacks = outermostCalls(root, id,
+    ({ cost }, above) => ({ functions: [...above, id], cost }));
+  return treeOfStacks(stacks, 'innermost').children()[0] ?? merge(id, []);
 }

@@ -2,31 +2,34 @@
 import type { Edge } from './chunks';
 import { largestFirst, lazy, sumOf } from './collections';
 import { type Frame, costliestFirst } from './frames';
-import type { Slice } from './slice';
+import type { Side, Slice } from './slice';
+
+const costOfAll = (edges: Edge[]) => sumOf(edges, edge => edge.cost);
 
 /**
- * Outside cycles, the callees are exact. Further down, a function is taken to behave alike for all
- * of its callers.
+ * Outside cycles, the first level is exact. Further out, a function is taken to behave alike for
+ * all of its callers.
  */
-export function estimatedTreeBelow(slice: Slice, id: number): Frame {
-  const frameOf = (path: number[], callee: number, cost: number, calls: number): Frame => {
-    const { self, inclusive } = slice.costOf(callee);
-    const inner = [...path, callee];
+export function estimatedTree(slice: Slice, id: number, side: Side): Frame {
+  const frameOf = (path: number[], next: number, cost: number, calls: number): Frame => {
+    const { self, inclusive } = slice.costOf(next);
+    const longer = [...path, next];
     const children = lazy(() => {
-      const edges = slice.callees(callee).filter(edge => !inner.includes(edge.callee));
+      const edges = slice.neighbours(next, side).filter(edge => !longer.includes(edge[side]));
+      const ending = side === 'callee' ? self : inclusive - costOfAll(slice.callers(next));
       // Within a cycle, a function's calls can add up to more or less than its cost.
-      const share = cost / Math.max(self + sumOf(edges, edge => edge.cost), 1);
+      const share = cost / Math.max(Math.max(ending, 0) + costOfAll(edges), 1);
       return costliestFirst(edges.map(edge =>
-        frameOf(inner, edge.callee, edge.cost * share, Math.round(edge.count * share))));
+        frameOf(longer, edge[side], edge.cost * share, Math.round(edge.count * share))));
     });
-    return { function: callee, cost, self: self * cost / Math.max(inclusive, 1), calls, children };
+    return { function: next, cost, self: self * cost / Math.max(inclusive, 1), calls, children };
   };
   const { inclusive, calls } = slice.costOf(id);
   return frameOf([], id, inclusive, calls);
 }
 
 /** Follows the calls that carry most of the function's cost, until `most` functions are new. */
-function grow(slice: Slice, start: number, side: 'caller' | 'callee', most: number): Edge[] {
+function grow(slice: Slice, start: number, side: Side, most: number): Edge[] {
   const least = slice.costOf(start).inclusive / 200;
   const isDirect = (edge: Edge) => edge.caller === start || edge.callee === start;
   const reached = new Set<number>();
@@ -35,7 +38,7 @@ function grow(slice: Slice, start: number, side: 'caller' | 'callee', most: numb
   const reach = (id: number, weight: number) => {
     reached.add(id);
     const share = weight / Math.max(slice.costOf(id).inclusive, 1);
-    const edges = side === 'caller' ? slice.callers(id) : slice.callees(id);
+    const edges = slice.neighbours(id, side);
     frontier = largestFirst(
       [...frontier, ...edges.map(edge => ({ edge, weight: edge.cost * share }))]
         .filter(({ edge }) => !reached.has(edge[side]))

@@ -7,6 +7,8 @@ import { lazy, placesIn, remembering } from './collections';
 import { type Frame, treeFromCrown, treeOfRows } from './frames';
 import { names } from './profile';
 
+export type Side = 'caller' | 'callee';
+
 interface Parts {
   total: number;
   functions: FunctionCost[];
@@ -27,7 +29,7 @@ function edgeFinders(edges: () => Columns<Edge>) {
       inlined: at(inlined, place),
     };
   });
-  const finderBy = (side: 'caller' | 'callee') => {
+  const finderBy = (side: Side) => {
     const placesOf = lazy(() => placesIn(edges()[side], names.length));
     return remembering((id: number) => placesOf()(id).map(edgeAt));
   };
@@ -51,6 +53,10 @@ export class Slice {
     this.bottomUp = lazy(parts.bottomUp);
     ({ callers: this.callers, callees: this.callees } = edgeFinders(lazy(parts.edges)));
     for (const row of parts.functions) this.costs[row.function] = row;
+  }
+
+  neighbours(id: number, side: Side): Edge[] {
+    return side === 'caller' ? this.callers(id) : this.callees(id);
   }
 
   costOf(id: number): FunctionCost {

@@ -1,7 +1,8 @@
 // The columns and cells that several tables share.
 import { objectColour } from '../colours';
 import { type FunctionName, Kind } from '../data/chunks';
-import { distinction } from '../data/profile';
+import { distinction, nameOf } from '../data/profile';
+import type { Slice } from '../data/slice';
 import { baseName, cost, count, percent } from '../format';
 import type { Column } from './table';
 
@@ -27,15 +28,17 @@ export function costWidth(longest: string): number {
   return widthFor(longest.padEnd(longest.includes(' ') ? 7 : 3)) + 52;
 }
 
-/** Empty where there is no cost. */
+/** Empty where there is no cost. A mark, such as ≥, goes before the figure. */
 export function costColumn<Row>(
   heading: string, total: number, costOf: (row: Row) => number | undefined, longest = total,
+  markOf?: (row: Row) => string,
 ): Column<Row> {
   const cell = (row: Row) => {
     const amount = costOf(row);
-    return amount !== undefined && <Cost text={cost(amount)} {...{ amount, total, longest }} />;
+    return amount !== undefined
+      && <Cost text={(markOf?.(row) ?? '') + cost(amount)} {...{ amount, total, longest }} />;
   };
-  const width = costWidth(cost(longest));
+  const width = costWidth((markOf ? '≥' : '') + cost(longest));
   return { heading, width, class: 'number', cell, sortBy: row => costOf(row) ?? 0 };
 }
 
@@ -64,6 +67,14 @@ export function Name({ name, cycle = 0 }: { name: FunctionName; cycle?: number }
       <span class="faint"> {distinction(name)}</span>
     </>
   );
+}
+
+export function nameColumn<Row>(heading: string, idIn: (row: Row) => number, slice: Slice) {
+  return {
+    heading,
+    cell: (row: Row) => <Name name={nameOf(idIn(row))} cycle={slice.costOf(idIn(row)).cycle} />,
+    sortBy: (row: Row) => nameOf(idIn(row)).label.toLowerCase(),
+  };
 }
 
 export function objectColumn<Row>(nameIn: (row: Row) => FunctionName): Column<Row> {

@@ -4,7 +4,7 @@ import { type Choices, choose, chosen } from '../state';
 interface PickerProps {
   label: string;
   choice: keyof Choices;
-  options: (readonly [value: string, text: string])[];
+  options: readonly (readonly [value: string, text: string])[];
   /** Other choices that lose their meaning. */
   resets?: Partial<Choices>;
 }

@@ -1,14 +1,17 @@
 // The callers and callees of one function.
 import type { Edge } from '../data/chunks';
 import { nameOf, summary } from '../data/profile';
+import type { Side } from '../data/slice';
 import { describeGuess } from '../doubts';
 import { cost, costAndShare, count } from '../format';
 import { Name, costColumn, countColumn } from '../parts/columns';
+import { Picker } from '../parts/controls';
 import { Table } from '../parts/table';
 import { Card } from '../parts/tooltip';
-import { select, slice, wholeRun } from '../state';
+import { chosen, select, slice, wholeRun } from '../state';
+import { AllCalls } from './all_calls';
 
-export function EdgeCard({ edge, side }: { edge: Edge; side?: 'caller' | 'callee' }) {
+export function EdgeCard({ edge, side }: { edge: Edge; side?: Side }) {
   const guess = wholeRun.value.guessOf(edge.caller, edge.callee);
   const { cycle } = slice.value.costOf(edge.caller);
   const facts = {
@@ -25,9 +28,9 @@ export function EdgeCard({ edge, side }: { edge: Edge; side?: 'caller' | 'callee
   return <Card name={side && nameOf(edge[side])} facts={facts} doubts={doubts} />;
 }
 
-function Neighbours({ id, side }: { id: number; side: 'caller' | 'callee' }) {
+function Neighbours({ id, side }: { id: number; side: Side }) {
   const figures = slice.value;
-  const edges = side === 'caller' ? figures.callers(id) : figures.callees(id);
+  const edges = figures.neighbours(id, side);
   const heading = side === 'caller' ? 'Callers' : 'Callees';
   const cell = (edge: Edge) => (
     <>
@@ -56,7 +59,13 @@ function Neighbours({ id, side }: { id: number; side: 'caller' | 'callee' }) {
   );
 }
 
+export function ReachPicker() {
+  return summary.has_calls
+    && <Picker label="Reach" choice="reach" options={[['direct', 'Direct'], ['all', 'All']]} />;
+}
+
 export function Calls({ id }: { id: number }) {
+  if (chosen.reach.value === 'all' && summary.has_calls) return <AllCalls id={id} />;
   return (
     <div class="side-by-side">
       <Neighbours id={id} side="caller" />

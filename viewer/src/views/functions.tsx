@@ -3,12 +3,14 @@ import { computed } from '@preact/signals';
 import type { FunctionCost, FunctionName } from '../data/chunks';
 import { groupBy, largestFirst, sumOf } from '../data/collections';
 import { nameOf, summary } from '../data/profile';
+import type { Slice } from '../data/slice';
 import { baseName, costAndShare, count, counted } from '../format';
-import { Name, costColumn, countColumn, objectColumn } from '../parts/columns';
+import { costColumn, countColumn, nameColumn, objectColumn } from '../parts/columns';
 import { Picker, Toolbar } from '../parts/controls';
-import { Table } from '../parts/table';
+import { type Column, Table } from '../parts/table';
 import { Card } from '../parts/tooltip';
 import { choose, chosen, matcher, order, select, selected, slice } from '../state';
+import { EXCESS, RanksPicker, balanceColumn, rankColumns, rankFacts, showsRanks } from './ranks';
 
 const GROUPINGS = new Map<string, (name: FunctionName) => string>([
   ['object', name => name.object],
@@ -18,7 +20,10 @@ const GROUPINGS = new Map<string, (name: FunctionName) => string>([
 
 const matching = computed(() => {
   const matches = matcher.value;
-  const { functions } = slice.value;
+  // Functions that are equally out of balance go by their cost.
+  const functions = showsRanks.value
+    ? largestFirst(slice.value.functions, row => row[order.value])
+    : slice.value.functions;
   return matches ? functions.filter(row => matches(nameOf(row.function))) : functions;
 });
 
@@ -41,6 +46,7 @@ export function FunctionCard({ row }: { row: FunctionCost }) {
     Inclusive: costAndShare(row.inclusive, total),
     Calls: summary.has_call_counts && count(row.calls),
     Cycle: row.cycle !== 0 && `${row.cycle}: it calls itself, directly or through others`,
+    ...rankFacts(row.function),
   };
   return <Card name={nameOf(row.function)} facts={facts} />;
 }
@@ -70,13 +76,22 @@ function Groups() {
   );
 }
 
+function sumColumns({ total, functions }: Slice): (Column<FunctionCost> | false)[] {
+  return [
+    costColumn('Self', total, row => row.self, functions[0]?.self),
+    (summary.has_stacks || summary.has_calls)
+    && costColumn('Inclusive', total, row => row.inclusive),
+    summary.has_call_counts && countColumn('Calls', functions, row => row.calls),
+  ];
+}
+
 export function Functions() {
-  const { total, functions } = slice.value;
+  const { functions } = slice.value;
   const rows = openGroup.value?.rows ?? matching.value;
-  const nameIn = (row: FunctionCost) => nameOf(row.function);
   const current = selected.value;
   // In another order, the first selection would pull the list away from its top.
-  const isBySelf = order.value === 'self';
+  const isBySelf = order.value === 'self' && !showsRanks.value;
+  const sumHeading = isBySelf ? 'Self' : 'Inclusive';
   return (
     <section class="pane functions" aria-label="Functions">
       <Toolbar>
@@ -94,6 +109,7 @@ export function Functions() {
           choice="order"
           options={[['self', 'Self'], ['inclusive', 'Inclusive']]}
         />
+        <RanksPicker />
         <Picker
           label="Grouping"
           choice="grouping"
@@ -103,22 +119,16 @@ export function Functions() {
       </Toolbar>
       <Groups />
       <Table<FunctionCost>
-        key={order.value}
+        key={`${order.value} ${showsRanks.value}`}
         label="Functions"
         columns={[
-          costColumn('Self', total, row => row.self, functions[0]?.self),
-          (summary.has_stacks || summary.has_calls)
-          && costColumn('Inclusive', total, row => row.inclusive),
-          summary.has_call_counts && countColumn('Calls', functions, row => row.calls),
-          {
-            heading: 'Function',
-            cell: row => <Name name={nameIn(row)} cycle={row.cycle} />,
-            sortBy: row => nameIn(row).label.toLowerCase(),
-          },
-          objectColumn(nameIn),
+          ...showsRanks.value ? rankColumns(functions) : sumColumns(slice.value),
+          balanceColumn(),
+          nameColumn('Function', row => row.function, slice.value),
+          objectColumn(row => nameOf(row.function)),
         ]}
         rows={rows}
-        sortedBy={isBySelf ? 'Self' : 'Inclusive'}
+        sortedBy={showsRanks.value ? EXCESS : sumHeading}
         isCurrent={row => row.function === current && (chosen.function.value !== '' || isBySelf)}
         tipOf={row => <FunctionCard row={row} />}
         onChoose={(row) => { select(row.function); }}

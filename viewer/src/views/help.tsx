@@ -8,6 +8,8 @@ const KEYS = {
   '/': 'Search',
   '1 to 9, 0': 'The views, in the order of their tabs',
   'i': 'Self or inclusive cost',
+  'a': 'All callers and callees, or the direct ones',
+  'm': 'The treemap of callers, or of callees',
   'Tab': 'The next table, graph or control',
   'Arrows': 'Move through a table or a flame graph',
   'Enter': 'Go to a row, or zoom to a frame',

@@ -4,9 +4,9 @@ import { base, nameOf, summary } from '../data/profile';
 import { doubtAbout } from '../doubts';
 import { costAndShare, counted } from '../format';
 import { placeOf, tip } from '../parts/tooltip';
-import { choose, chosen, selected, slice } from '../state';
+import { type Choices, choose, chosen, selected, slice } from '../state';
 import { CallGraph } from './call_graph';
-import { Calls } from './calls';
+import { Calls, ReachPicker } from './calls';
 import { Code, WithCode } from './code';
 import { Comparison } from './comparison';
 import { ControlFlow } from './control_flow';
@@ -49,9 +49,9 @@ export const VIEWS = [
   summary.events.length > 1 && view('detail', 'events', 'Events', id => <Events id={id} />),
 ].filter(each => typeof each === 'object');
 
-export function show({ pane, key }: View) {
+export function show({ pane, key }: View, also?: Partial<Choices>) {
   const zoom = pane === 'overview' && key !== chosen.overview.value ? '' : chosen.zoom.value;
-  choose({ [pane]: key, zoom, full: chosen.full.value === '' ? '' : pane });
+  choose({ ...also, [pane]: key, zoom, full: chosen.full.value === '' ? '' : pane });
 }
 
 function Selection({ id }: { id: number }) {
@@ -85,9 +85,12 @@ export function Pane({ name }: { name: PaneName }) {
             {each.title}
           </button>
         ))}
-        <button class="enlarge" onClick={() => { choose({ full: isFull ? '' : name }); }}>
-          {isFull ? 'Restore' : 'Enlarge'}
-        </button>
+        <div class="extras">
+          {shown?.key === 'calls' && <ReachPicker />}
+          <button onClick={() => { choose({ full: isFull ? '' : name }); }}>
+            {isFull ? 'Restore' : 'Enlarge'}
+          </button>
+        </div>
       </nav>
       <div class="view" role="tabpanel" key={shown?.key}>
         {id === undefined ? <p class="notice">Nothing ran here.</p> : shown?.draw(id)}
