@@ -60,7 +60,7 @@ function RelativesTable({ id, side, rows, missing }: { id: number; side: Side } 
           {
             heading: 'Distance',
             width: widthFor('', 'Distance'),
-            class: 'number',
+            class: 'number distance',
             cell: distanceOf,
             sortBy: row => row.nearest,
           },

@@ -59,7 +59,7 @@ export function rankColumns(rows: FunctionCost[]): Column<FunctionCost>[] {
   };
   return [
     column(EXCESS, ({ max, mean }) => max - mean),
-    column('Min', ({ min }) => min),
+    { ...column('Min', ({ min }) => min), class: 'number spare' },
     column('Mean', ({ mean }) => mean),
     column('Max', ({ max }) => max),
   ];
@@ -92,5 +92,5 @@ export function balanceColumn(): Column<FunctionCost> | false {
     return max / (mean || 1);
   };
   const width = BAR_WIDTH + widthFor(ranks.rankCount.toFixed(2)) + 4;
-  return { heading: 'Max/mean', width, class: 'number', cell, sortBy };
+  return { heading: 'Max/mean', width, class: 'number spare', cell, sortBy };
 }

@@ -121,13 +121,13 @@ export function Treemap({ id }: { id: number }) {
     <>
       <Toolbar>
         <span class="hint">
+          {isEstimated && <b class="doubt">Dotted boxes are estimated. </b>}
+          {missing > 0 && (
+            <b class="doubt">The page lacks callers for {percent(missing, root.cost)}. </b>
+          )}
           {side === 'callee'
             ? 'All that the selected function calls.'
             : 'The cost of the selected function, split by its callers.'}
-          {isEstimated && <b class="doubt"> Dotted boxes are estimated.</b>}
-          {missing > 0 && (
-            <b class="doubt"> The page lacks callers for {percent(missing, root.cost)}.</b>
-          )}
         </span>
         <Picker label="Map of" choice="map" options={SIDES} />
         <SaveButton name="treemap" draw={draw} />
