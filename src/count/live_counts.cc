@@ -1,22 +1,16 @@
 #include "count/live_counts.h"
 
-#include <fstream>
 #include <numeric>
 #include <thread>
 
-#include "support/error.h"
+#include "support/task_status.h"
 
 namespace callscope::count {
 
 namespace {
 
 bool is_alive(const shared::ThreadHeader& thread) {
-  std::string status;
-  std::getline(std::ifstream(format_text("/proc/{}/task/{}/stat", thread.pid, thread.tid)), status,
-               '\0');
-  const std::size_t name_end = status.rfind(") ");
-  return name_end != std::string::npos && status[name_end + 2] != 'Z' &&
-         status[name_end + 2] != 'X';
+  return read_task_status(thread.pid, thread.tid).is_alive();
 }
 
 }  // namespace

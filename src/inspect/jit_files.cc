@@ -4,6 +4,7 @@
 
 #include "inspect/proc_files.h"
 #include "support/error.h"
+#include "support/task_status.h"
 #include "symbols/jit_names.h"
 
 namespace callscope {
@@ -11,21 +12,16 @@ namespace {
 
 // On CLOCK_MONOTONIC, which unlike the kernel's start times stands still during a suspend.
 std::uint64_t start_time_of(pid_t pid) {
-  constexpr int kFieldsBeforeStart = 19;
   constexpr std::int64_t kSecond = 1'000'000'000;
-  const std::string stat = read_proc_file(pid, "stat");
-  std::size_t at = stat.rfind(") ");
-  for (int field = 0; field <= kFieldsBeforeStart && at != std::string::npos; ++field) {
-    at = stat.find(' ', at + 1);
-  }
-  if (at == std::string::npos) return 0;
+  const TaskStatus status = read_task_status(pid, pid);
+  if (status.state == 0) return 0;
   timespec since_boot{};
   timespec awake{};
   clock_gettime(CLOCK_BOOTTIME, &since_boot);
   clock_gettime(CLOCK_MONOTONIC, &awake);
-  const auto ticks = static_cast<std::int64_t>(first_number(std::string_view(stat).substr(at)));
-  return std::max<std::int64_t>(
-      0, ticks * (kSecond / sysconf(_SC_CLK_TCK)) - (since_boot.tv_sec - awake.tv_sec) * kSecond);
+  const std::int64_t suspended = (since_boot.tv_sec - awake.tv_sec) * kSecond;
+  const auto started = static_cast<std::int64_t>(status.started_after_boot);
+  return std::max<std::int64_t>(0, started - suspended);
 }
 
 }  // namespace

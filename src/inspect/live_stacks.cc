@@ -9,6 +9,7 @@
 #include "inspect/live_objects.h"
 #include "inspect/process_stacks.h"
 #include "inspect/thread_stops.h"
+#include "support/whole_file.h"
 
 namespace callscope {
 namespace {

@@ -1,16 +1,14 @@
 #include "inspect/proc_files.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
-#include <array>
 #include <charconv>
 #include <memory>
 
 #include "support/error.h"
-#include "support/file_descriptor.h"
+#include "support/whole_file.h"
 
 namespace callscope {
 namespace {
@@ -20,19 +18,6 @@ void skip_blanks(std::string_view& text) {
 }
 
 }  // namespace
-
-std::optional<std::string> read_whole_file(const std::string& path, std::size_t enough) {
-  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file) return std::nullopt;
-  std::string text;
-  std::array<char, 16384> block;
-  for (ssize_t size = 0;
-       text.size() < enough && (size = read(file.get(), block.data(), block.size())) != 0;) {
-    if (size < 0) return std::nullopt;
-    text.append(block.data(), size);
-  }
-  return text;
-}
 
 std::string read_proc_file(pid_t id, std::string_view name) {
   return read_whole_file(format_text("/proc/{}/{}", id, name)).value_or("");

@@ -5,7 +5,6 @@
 #include <sys/types.h>
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,8 +22,6 @@ struct MemoryMapping {
   std::string path = {};  // As the kernel gives it, maybe with " (deleted)".
 };
 
-// Nothing, with errno set, if it cannot be read. It stops once it has `enough` bytes.
-std::optional<std::string> read_whole_file(const std::string& path, std::size_t enough = SIZE_MAX);
 // /proc/`id`/`name`, or empty.
 std::string read_proc_file(pid_t id, std::string_view name);
 // The same for what only /proc/`id`/task/`id` has for the one thread.

@@ -11,6 +11,7 @@
 #include <set>
 
 #include "inspect/proc_files.h"
+#include "support/whole_file.h"
 #include "symbols/mapped_bytes.h"
 
 namespace callscope {

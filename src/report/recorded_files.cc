@@ -6,6 +6,7 @@
 
 #include "support/error.h"
 #include "support/input_file.h"
+#include "support/line_reader.h"
 
 namespace callscope {
 namespace {
@@ -26,7 +27,7 @@ void add_moved_paths(const PathMove& move, const std::filesystem::path& path,
 }
 
 std::vector<std::string_view> split_lines(std::string_view text) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  text = without_byte_order_mark(text);
   std::vector<std::string_view> lines;
   while (!text.empty()) {
     std::string_view& line = lines.emplace_back(text.substr(0, text.find('\n')));

@@ -7,6 +7,7 @@
 #include "inspect/proc_files.h"
 #include "sample/clock.h"
 #include "support/error.h"
+#include "support/whole_file.h"
 
 namespace callscope::sample {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "inspect/proc_files.h"
 #include "support/text.h"
+#include "support/whole_file.h"
 #include "symbols/address_ranges.h"
 #include "symbols/elf_file.h"
 #include "symbols/index_cache.h"

@@ -7,6 +7,7 @@
 
 #include "sample/clock.h"
 #include "support/messages.h"
+#include "support/whole_file.h"
 
 namespace callscope::sample {
 namespace {

@@ -8,6 +8,8 @@
 #include "sample/clock.h"
 #include "sample/sampler.h"
 #include "sample/wall_time.h"
+#include "support/task_status.h"
+#include "support/whole_file.h"
 
 namespace callscope::sample {
 namespace {
@@ -15,33 +17,9 @@ namespace {
 // A stop costs the program far more than a perf event's sample does.
 constexpr std::uint64_t kDefaultTimerFrequency = 251;
 
-struct TaskStatus {
-  char state = 0;  // 0 if it is gone.
-  pid_t parent = 0;
-  std::string name;
-  std::uint64_t cpu_time = 0;
-  std::uint64_t stack_start = 0;  // It tells one program of a process from the next.
-};
-
-TaskStatus read_task_status(pid_t tid) {
-  const std::string text = read_thread_file(tid, "stat");
-  const std::size_t name_start = text.find('(') + 1;
-  const std::size_t name_end = text.rfind(") ");
-  if (name_end == std::string::npos) return {};
-  std::vector<std::string_view> fields;  // From the third.
-  for (std::size_t at = name_end + 1; at != std::string::npos; at = text.find(' ', at + 1)) {
-    fields.push_back(std::string_view(text).substr(at + 1));
-  }
-  if (fields.size() < 26) return {};
-  return {fields[0][0], static_cast<pid_t>(first_number(fields[1])),
-          text.substr(name_start, name_end - name_start),
-          (first_number(fields[11]) + first_number(fields[12])) * (kSecond / sysconf(_SC_CLK_TCK)),
-          first_number(fields[25])};
-}
-
 std::uint64_t cpu_time_of(pid_t tid) {
   const std::uint64_t exact = first_number(read_proc_file(tid, "schedstat"));
-  return exact != 0 ? exact : read_task_status(tid).cpu_time;
+  return exact != 0 ? exact : read_task_status(tid, tid).cpu_time;
 }
 
 class TimerSampler : public Sampler {
@@ -123,7 +101,7 @@ class TimerSampler : public Sampler {
     std::set<pid_t> present;
     for (const pid_t pid : list_ids("/proc")) {
       present.insert(pid);
-      if (!seen_pids_.contains(pid) && processes_.contains(read_task_status(pid).parent))
+      if (!seen_pids_.contains(pid) && processes_.contains(read_task_status(pid, pid).parent))
         processes_[pid];
     }
     seen_pids_ = std::move(present);
@@ -198,7 +176,7 @@ class TimerSampler : public Sampler {
         if (!plan_.threads.empty() &&
             std::count(plan_.threads.begin(), plan_.threads.end(), tid) == 0)
           continue;
-        const TaskStatus status = read_task_status(tid);
+        const TaskStatus status = read_task_status(tid, tid);
         if (status.stack_start == 0) continue;  // It is ending, or in the middle of an exec.
         ThreadState& state = threads_[tid];
         if (state.pid == 0) {

@@ -14,6 +14,7 @@ find_library(ZLIB_ARCHIVE NAMES libz.a z REQUIRED)
 
 add_library(callscope_support STATIC
   command_process.cc error.cc gzip.cc input_file.cc json_writer.cc line_reader.cc messages.cc
-  mpi_rank.cc output_file.cc output_name.cc terminal.cc text.cc write_all.cc)
+  mpi_rank.cc output_file.cc output_name.cc task_status.cc terminal.cc text.cc whole_file.cc
+  write_all.cc)
 # libfmt.so would bring libstdc++.so with it.
 target_link_libraries(callscope_support PUBLIC fmt::fmt-header-only PRIVATE ${ZLIB_ARCHIVE})

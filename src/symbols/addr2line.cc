@@ -4,18 +4,13 @@
 #include <charconv>
 
 #include "support/error.h"
+#include "support/line_reader.h"
 #include "support/text.h"
 #include "symbols/demangle.h"
 #include "symbols/profile_naming.h"
 
 namespace callscope {
 namespace {
-
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kBlanks = " \t\r";
-  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
-  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
-}
 
 std::optional<std::uint64_t> parse_number(std::string_view text, int base) {
   if (text.starts_with("0x") || text.starts_with("0X")) {

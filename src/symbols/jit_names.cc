@@ -12,26 +12,20 @@
 #include <unordered_map>
 
 #include "support/file_descriptor.h"
+#include "support/line_reader.h"
 
 namespace callscope {
 namespace {
 
 constexpr std::size_t kMaxJitFileBytes = std::size_t{4} << 30;
-constexpr std::string_view kBlanks = " \t\r";
-
-std::string_view trim(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
-  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
-}
 
 std::optional<std::uint64_t> take_hex(std::string_view& line) {
-  line = trim(line);
+  line = trimmed(line);
   if (line.starts_with("0x")) line.remove_prefix(2);
   std::uint64_t value = 0;
   const auto [end, error] = std::from_chars(line.begin(), line.end(), value, 16);
   line = {end, line.end()};
-  if (error != std::errc() || line.empty() || kBlanks.find(line.front()) == std::string_view::npos)
-    return std::nullopt;
+  if (error != std::errc() || line.empty() || !is_blank(line.front())) return std::nullopt;
   return value;
 }
 
@@ -110,13 +104,12 @@ bool is_jitdump(std::string_view path) {
 }
 
 void JitNames::add_perf_map(std::string_view text) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   while (!text.empty()) {
     std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     const auto start = take_hex(line);
     const auto size = take_hex(line);
-    if (start && size) symbols_.push_back({*start, *start + *size, 0, std::string(trim(line))});
+    if (start && size) symbols_.push_back({*start, *start + *size, 0, std::string(trimmed(line))});
   }
   index();
 }

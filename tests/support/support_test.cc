@@ -7,6 +7,7 @@
 #include "support/input_file.h"
 #include "support/output_file.h"
 #include "support/output_name.h"
+#include "support/task_status.h"
 #include "support/text.h"
 
 namespace callscope {
@@ -22,6 +23,24 @@ TEST(Text, PrintableEscapesOnlyWhatIsNoText) {
   EXPECT_EQ(printable("\xc0\xaf"), R"(\xc0\xaf)");          // Overlong.
   EXPECT_EQ(printable("\xed\xa0\x80"), R"(\xed\xa0\x80)");  // A surrogate.
   EXPECT_EQ(printable("x\xe2\x82"), R"(x\xe2\x82)");        // Cut.
+}
+
+TEST(TaskStatus, NameMayLookLikeFields) {
+  const TaskStatus status = parse_task_status(
+      "42 (a) Z 1 (b) S 7 42 42 0 -1 0 9 9 9 9 300 200 9 9 20 0 1 0 800 9 9 9 9 9 4096 9\n");
+  const std::uint64_t tick = 1'000'000'000 / sysconf(_SC_CLK_TCK);
+  EXPECT_EQ(status.name, "a) Z 1 (b");
+  EXPECT_EQ(status.state, 'S');
+  EXPECT_EQ(status.parent, 7);
+  EXPECT_EQ(status.cpu_time, 500 * tick);
+  EXPECT_EQ(status.started_after_boot, 800 * tick);
+  EXPECT_EQ(status.stack_start, 4096U);
+}
+
+TEST(TaskStatus, OnlyAThreadOfThatProcessIsAlive) {
+  EXPECT_TRUE(read_task_status(getpid(), gettid()).is_alive());
+  EXPECT_FALSE(read_task_status(getppid(), gettid()).is_alive());
+  EXPECT_FALSE(parse_task_status("42 (cut) S 7 42").is_alive());
 }
 
 TEST(Text, ElisionCountsCharacters) {
