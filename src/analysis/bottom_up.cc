@@ -6,6 +6,7 @@
 #include <memory>
 #include <queue>
 #include <tuple>
+#include <utility>
 
 #include "analysis/inclusive.h"
 #include "analysis/totals.h"

@@ -57,7 +57,8 @@ class ProfileSum {
   Threads threads_;
   Profile sum_;
   ProfileAssembler assembler_{sum_};
-  absl::flat_hash_map<std::array<std::uint64_t, 3>, FunctionId> functions_;
+  absl::flat_hash_map<std::tuple<std::uint64_t, std::uint64_t, std::uint64_t>, FunctionId>
+      functions_;
   absl::flat_hash_map<StringId, std::vector<FunctionId>> functions_named_;
   absl::flat_hash_map<std::array<std::uint32_t, 4>, InlineFrameId> inline_frames_;
   std::vector<std::uint64_t> totals_;        // By event.

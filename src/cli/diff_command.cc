@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <filesystem>
 
 #include "cli/command.h"
 #include "cli/reader_options.h"
 #include "formats/load_profile.h"
 #include "report/comparison_output.h"
+#include "support/background.h"
 #include "support/messages.h"
 
 namespace callscope {
@@ -99,8 +101,14 @@ NamedProfile load_side(const std::string& path, const ProfileView& view) {
 
 int run_diff(OptionParser& parser) {
   const DiffOptions options = parse_diff_options(parser);
+  // A pipe waits for its turn, since one writer may feed both.
+  std::error_code ignored;
+  const bool is_file =
+      options.new_path != "-" && std::filesystem::is_regular_file(options.new_path, ignored);
+  auto loading =
+      in_background_if(is_file, [&] { return load_side(options.new_path, options.view); });
   NamedProfile before = load_side(options.old_path, options.view);
-  NamedProfile after = load_side(options.new_path, options.view);
+  NamedProfile after = loading.get();
   const Comparison comparison = compare(before, after, options.request);
   const ComparisonView view{before, after, options.request, comparison};
   try {

@@ -1,7 +1,10 @@
 #include "formats/load_profile.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <array>
+#include <mutex>
 
 #include "formats/callgrind_fields.h"
 #include "formats/callgrind_reader.h"
@@ -105,9 +108,20 @@ Profile read_foreign_profile(InputFile& input, Detail detail) {
       input.name());
 }
 
+// Tables grow by doubling, and reusing what they free is quicker than faulting in new pages.
+void keep_freed_memory() {
+  // NOLINTBEGIN(concurrency-mt-unsafe)
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  mallopt(M_TOP_PAD, 1 << 20);
+  // NOLINTEND(concurrency-mt-unsafe)
+}
+
 }  // namespace
 
 Profile load_profile(InputFile& input, Detail detail) {
+  static std::once_flag is_tuned;
+  std::call_once(is_tuned, keep_freed_memory);
   input.unpack_gzip();
   if (looks_like_profile(input.first_bytes(kTellingBytes))) return read_profile(input);
   Profile profile = read_foreign_profile(input, detail);

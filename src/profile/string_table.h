@@ -1,11 +1,8 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <cstdint>
-#include <deque>
-#include <string>
 #include <string_view>
+#include <vector>
 
 namespace callscope {
 
@@ -27,8 +24,18 @@ class StringTable {
   [[nodiscard]] std::size_t size() const { return strings_.size(); }
 
  private:
-  std::deque<std::string> strings_;  // A deque never moves what the keys below point into.
-  absl::flat_hash_map<std::string_view, StringId> ids_;
+  // With part of the string's hash, so that growing never reads a string, and searching seldom.
+  struct Slot {
+    std::uint32_t hash = 0;
+    StringId id_plus_one = 0;
+  };
+
+  Slot& find_slot(std::uint32_t hash, const std::string_view* text);
+  std::string_view keep(std::string_view text);
+
+  std::vector<std::string_view> strings_;
+  std::vector<Slot> slots_;                // A power of two, at most half full.
+  std::vector<std::vector<char>> blocks_;  // None grows past its capacity, so no text moves.
 };
 
 }  // namespace callscope

@@ -87,7 +87,8 @@ RunningKernel& RunningKernel::get() {
 }
 
 const KernelSymbols& RunningKernel::all_symbols() {
-  if (!all_) all_.emplace(read_whole_file(kKallsymsPath).value_or(""));
+  std::call_once(has_read_all_,
+                 [this] { all_.emplace(read_whole_file(kKallsymsPath).value_or("")); });
   return *all_;
 }
 

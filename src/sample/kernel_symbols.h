@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -38,7 +39,7 @@ class KernelSymbols {
 // its own code are kept in the user's cache, and only code in a module makes it print them again.
 class RunningKernel {
  public:
-  // Made when it is first asked for.
+  // Made when it is first asked for. Any thread may use it.
   static RunningKernel& get();
   static std::string build_id();
 
@@ -53,6 +54,7 @@ class RunningKernel {
   std::uint64_t start_ = 0;           // Of the kernel's own code.
   std::optional<KernelSymbols> own_;  // These count from one byte before that.
   std::optional<KernelSymbols> all_;
+  std::once_flag has_read_all_;
 };
 
 }  // namespace callscope::sample

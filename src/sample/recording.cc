@@ -32,6 +32,17 @@ bool covers(const KnownStack& old, const KnownStack& fresh, std::size_t outer) {
          std::equal(fresh.frames.data(), fresh.frames.data() + outer, old.frames.data(), is_same);
 }
 
+// As locate_frame(), without the site that only unwinding needs.
+UnwoundFrame locate_innermost(const AddressSpace& space, std::uint64_t pc) {
+  const CodeMapping* mapping = space.find(pc);
+  if (mapping == nullptr || mapping->object == nullptr) {
+    return {.pc = pc, .address = pc, .is_in_code = mapping != nullptr};
+  }
+  const auto address = mapping->object->address_at(pc - mapping->start + mapping->file_offset);
+  if (!address) return {.pc = pc, .address = pc};
+  return {.pc = pc, .address = *address, .object = mapping->object.get(), .is_in_code = true};
+}
+
 }  // namespace
 
 Recording::Recording(LiveObjects* live, const RecordingOptions& options)
@@ -255,10 +266,12 @@ BookedStack Recording::book_user_stack(TrackedThread& thread, const RawSample& s
 BookedStack Recording::book_chain(TrackedThread& thread, const RawSample& sample) {
   std::vector<UnwoundFrame>& frames = stack_.frames;
   frames.clear();
-  for (const std::uint64_t pc : user_chain_) {
-    UnwoundFrame frame = locate_frame(kAmd64, thread.process->space, pc, !frames.empty());
-    if (!frames.empty() && !frame.is_in_code) break;
-    frame.method = frames.empty() ? FrameMethod::kRegisters : FrameMethod::kFramePointer;
+  const AddressSpace& space = thread.process->space;
+  if (!user_chain_.empty()) frames.push_back(locate_innermost(space, user_chain_.front()));
+  for (const std::uint64_t pc : std::span(user_chain_).subspan(frames.size())) {
+    UnwoundFrame frame = locate_frame(kAmd64, space, pc, true);
+    if (!frame.is_in_code) break;
+    frame.method = FrameMethod::kFramePointer;
     frames.push_back(frame);
   }
   NodeId node = add_frames(thread, root_of(thread), frames, FrameMethod::kTables, sample.time);

@@ -20,16 +20,18 @@ std::uint32_t SampleTree::add_thread(SampledThread thread) {
 PlaceId SampleTree::place_id(const Place& place) {
   constexpr std::size_t kMostPlaces = 1U << 22U;
   const void* owner = place.object != nullptr ? static_cast<const void*>(place.object) : place.jit;
-  const std::tuple key(owner, place.address,
-                       place.generation * 8 + static_cast<unsigned>(place.kind));
-  if (const auto known = place_ids_.find(key); known != place_ids_.end()) return known->second;
+  const PlaceKey key{owner, place.address,
+                     place.generation * 8 + static_cast<unsigned>(place.kind)};
+  const auto [entry, is_new] = place_ids_.try_emplace(key, places_.size());
+  if (!is_new) return entry->second;
   if (places_.size() >= kMostPlaces && place.kind != Place::Kind::kMarker) {
+    place_ids_.erase(entry);
     has_merged_ = true;
     return marker(Marker::kMerged);
   }
   if (place.object != nullptr) objects_.insert(place.object->shared_from_this());
   places_.push_back(place);
-  return place_ids_[key] = places_.size() - 1;
+  return entry->second;
 }
 
 // Most nodes are made right after their parent. Those are found there, and stay out of the map.
@@ -67,7 +69,13 @@ NodeId SampleTree::merged_node(std::uint32_t thread, PlaceId innermost) {
 }
 
 void SampleTree::add_cost(NodeId node, std::uint32_t column, std::uint64_t amount) {
-  if (amount != 0) add_checked(costs_[{node, column}], amount);
+  if (amount == 0) return;
+  while (cost_row_of_node_.size() <= node) cost_row_of_node_.push_back(kNoId);
+  std::uint32_t& row = cost_row_of_node_[node];
+  if (row == kNoId) row = cost_rows_++;
+  if (column >= costs_.size()) costs_.resize(column + 1);
+  while (costs_[column].size() <= row) costs_[column].push_back(0);
+  add_checked(costs_[column][row], amount);
 }
 
 void SampleTree::append_moment(const Moment& moment) {

@@ -6,7 +6,6 @@
 
 #include <memory>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "profile/profile.h"
@@ -68,7 +67,6 @@ class SampleTree {
     // How the parent was found: kTables, or a guess.
     [[nodiscard]] FrameMethod link() const { return static_cast<FrameMethod>(place_and_link & 7U); }
   };
-  using Costs = absl::flat_hash_map<std::pair<NodeId, std::uint32_t>, std::uint64_t>;
 
   static constexpr std::size_t kDefaultNodeLimit = 7'000'000;
   static constexpr std::size_t kDefaultMomentLimit = 1U << 20U;
@@ -94,7 +92,14 @@ class SampleTree {
 
   [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
   [[nodiscard]] const std::vector<Place>& places() const { return places_; }
-  [[nodiscard]] const Costs& costs() const { return costs_; }
+  [[nodiscard]] bool has_cost(NodeId node) const {
+    return node < cost_row_of_node_.size() && cost_row_of_node_[node] != kNoId;
+  }
+  // Only for a node that has one.
+  [[nodiscard]] std::uint64_t cost(NodeId node, std::uint32_t column) const {
+    const std::uint32_t row = cost_row_of_node_[node];
+    return column < costs_.size() && row < costs_[column].size() ? costs_[column][row] : 0;
+  }
   [[nodiscard]] const std::vector<Moment>& moments() const { return moments_; }
   [[nodiscard]] std::vector<SampledThread>& threads() { return threads_; }
   [[nodiscard]] const std::vector<SampledThread>& threads() const { return threads_; }
@@ -104,6 +109,21 @@ class SampleTree {
   [[nodiscard]] std::size_t node_limit() const { return node_limit_; }
 
  private:
+  struct PlaceKey {
+    const void* owner;
+    std::uint64_t address;
+    std::uint64_t generation_and_kind;
+
+    bool operator==(const PlaceKey&) const = default;
+    // The address alone nearly always tells places apart, so one round of mixing will do.
+    struct Hash {
+      std::size_t operator()(const PlaceKey& key) const {
+        return absl::HashOf(key.address ^ (reinterpret_cast<std::uintptr_t>(key.owner) << 16U) ^
+                            (key.generation_and_kind << 40U));
+      }
+    };
+  };
+
   NodeId find_or_add(NodeId parent, PlaceId place, FrameMethod link, std::size_t limit);
   void append_moment(const Moment& moment);
 
@@ -111,12 +131,14 @@ class SampleTree {
   std::size_t moment_limit_;
   std::vector<SampledThread> threads_;
   std::vector<Place> places_;
-  absl::flat_hash_map<std::tuple<const void*, std::uint64_t, std::uint64_t>, PlaceId> place_ids_;
+  absl::flat_hash_map<PlaceKey, PlaceId, PlaceKey::Hash> place_ids_;
   absl::flat_hash_set<std::shared_ptr<CodeObject>> objects_;
   absl::flat_hash_set<std::shared_ptr<JitCode>> jits_;
   std::vector<Node> nodes_;
   absl::flat_hash_map<std::uint64_t, NodeId> children_;
-  Costs costs_;
+  std::vector<std::uint32_t> cost_row_of_node_;  // Most nodes are only callers, and have none.
+  std::uint32_t cost_rows_ = 0;
+  CostColumns costs_;  // A column ends with its last cost.
   std::vector<Moment> moments_;
   std::uint64_t samples_per_moment_ = 1;
   bool has_merged_ = false;

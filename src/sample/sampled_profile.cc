@@ -27,11 +27,10 @@ class TreeCopier {
         children_(parents_of(tree_), tree_.nodes().size()),
         location_of_place_(tree_.places().size(), kNoId),
         context_of_node_(tree_.nodes().size(), kNoId),
-        has_cost_(tree_.nodes().size()) {
+        is_needed_(tree_.nodes().size()) {
     for (const Event& event : recording.events) assembler_.event(event);
-    for (const auto& [key, amount] : tree_.costs()) has_cost_[key.first] = true;
-    is_needed_ = has_cost_;
     for (NodeId node = tree_.nodes().size(); node-- > 0;) {
+      if (tree_.has_cost(node)) is_needed_[node] = true;
       const NodeId parent = tree_.nodes()[node].parent;
       if (is_needed_[node] && parent != kNoId) is_needed_[parent] = true;
     }
@@ -52,9 +51,9 @@ class TreeCopier {
 
   void copy_timeline(std::uint64_t start_time) {
     std::vector<Moment> moments = tree_.moments();
-    std::stable_sort(moments.begin(), moments.end(), [](const Moment& left, const Moment& right) {
-      return left.time < right.time;
-    });
+    if (!std::ranges::is_sorted(moments, {}, &Moment::time)) {
+      std::ranges::stable_sort(moments, {}, &Moment::time);
+    }
     for (const Moment& moment : moments) {
       Timeline& timeline = profile_.threads[thread_of_row_[moment.thread]].timeline;
       timeline.time.push_back((std::max(moment.time, start_time) - start_time) / kMicrosecond);
@@ -82,10 +81,9 @@ class TreeCopier {
       if (location == kNoId) location = names_.location_of(tree_.places()[node.place()]);
       adder.truncate(depth);
       context_of_node_[id] = adder.push(location, node.link());
-      if (has_cost_[id]) {
+      if (tree_.has_cost(id)) {
         for (std::uint32_t column = 0; column < costs.size(); ++column) {
-          const auto cost = tree_.costs().find(std::pair(id, column));
-          costs[column] = cost == tree_.costs().end() ? 0 : cost->second;
+          costs[column] = tree_.cost(id, column);
         }
         adder.add(costs);
       }
@@ -101,7 +99,6 @@ class TreeCopier {
   Grouping children_;
   std::vector<LocationId> location_of_place_;
   std::vector<ContextId> context_of_node_;
-  std::vector<bool> has_cost_;
   std::vector<bool> is_needed_;
   std::vector<std::size_t> thread_of_row_;
 };

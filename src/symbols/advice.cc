@@ -1,10 +1,13 @@
 #include "symbols/advice.h"
 
+#include <elf.h>
+
 #include <algorithm>
 
 #include "support/error.h"
 #include "support/text.h"
 #include "symbols/debug_package.h"
+#include "symbols/elf_file.h"
 #include "symbols/stored_profile.h"
 
 namespace callscope {
@@ -24,6 +27,9 @@ std::string shell_word(std::string_view text) {
 }
 
 bool has_new_names(const Profile& profile, ObjectId object, const ObjectFile& file) {
+  // The exported names were there when it was recorded, and listing the functions takes long.
+  if (file.debug_file() == nullptr && file.binary().section_of_type(SHT_SYMTAB) == nullptr)
+    return false;
   return std::any_of(
       profile.functions.begin(), profile.functions.end(), [&](const Function& function) {
         return function.object == object && function.kind == FunctionKind::kNameless &&

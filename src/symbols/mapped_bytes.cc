@@ -35,7 +35,10 @@ MappedBytes MappedBytes::of_file(const FileDescriptor& file, const std::string& 
 MappedBytes MappedBytes::allocate(std::size_t size) {
   MappedBytes mapped;
   if (size == 0) return mapped;
-  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  // One fault for all pages is quicker. A large size may be the claim of a corrupt file.
+  constexpr std::size_t kLargestPopulated = std::size_t{8} << 20U;
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | (size <= kLargestPopulated ? MAP_POPULATE : 0);
+  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, flags, -1, 0);
   if (start == MAP_FAILED) throw MalformedData("its {} bytes do not fit in memory", size);
   mapped.bytes_ = {static_cast<std::byte*>(start), size};
   return mapped;

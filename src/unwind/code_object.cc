@@ -79,16 +79,27 @@ void CodeObject::find_rule(CodeSite& site) {
   }
 }
 
+const ExecutableSegment* CodeObject::segment_at(std::uint64_t file_offset) const {
+  for (const ExecutableSegment& segment : file_->executable_segments()) {
+    if (file_offset - segment.file_offset < segment.file_size) return &segment;
+  }
+  return nullptr;
+}
+
+std::optional<std::uint64_t> CodeObject::address_at(std::uint64_t file_offset) {
+  if (file() == nullptr) return file_offset;
+  const ExecutableSegment* segment = segment_at(file_offset);
+  if (segment == nullptr) return std::nullopt;
+  return file_offset - segment->file_offset + segment->address;
+}
+
 CodeSite CodeObject::study(std::uint64_t file_offset, bool is_return_address,
                            const Architecture& architecture) {
   const std::uint64_t step_back = is_return_address ? 1 : 0;
   CodeSite site{.address = file_offset - step_back, .is_return_address = is_return_address};
   if (file() == nullptr) return site;
-  const auto& segments = file_->executable_segments();
-  const auto segment = std::find_if(segments.begin(), segments.end(), [&](const auto& each) {
-    return site.address - each.file_offset < each.file_size;
-  });
-  site.is_code = segment != segments.end();
+  const ExecutableSegment* segment = segment_at(site.address);
+  site.is_code = segment != nullptr;
   if (!site.is_code) return site;
   site.address += segment->address - segment->file_offset;
   const std::uint64_t pc = site.address + step_back;

@@ -52,12 +52,16 @@ class CodeObject : public std::enable_shared_from_this<CodeObject> {
     return *site;
   }
 
+  // Nothing if it is no code. For a sampled instruction, which needs no rule and seldom recurs.
+  std::optional<std::uint64_t> address_at(std::uint64_t file_offset);
+
   // From `address` to the end of its segment.
   Bytes code_from(std::uint64_t address);
 
  private:
   CodeSite study(std::uint64_t file_offset, bool is_return_address,
                  const Architecture& architecture);
+  [[nodiscard]] const ExecutableSegment* segment_at(std::uint64_t file_offset) const;
   void find_rule(CodeSite& site);
   bool starts_stacks(const CodeSite& site);
   bool follows_clone(std::uint64_t address);

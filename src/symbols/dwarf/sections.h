@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,7 @@ class SectionLoader {
   Bytes load_one(const ElfFile& file, const ElfSection* section);
 
   Problems& problems_;
+  std::mutex mutex_;
   std::vector<MappedBytes> decompressed_;
 };
 
