@@ -6,6 +6,7 @@
 #include "profile/profile_file.h"
 #include "report/json_report.h"
 #include "report/text_report.h"
+#include "sample/perf_data.h"
 #include "symbols/advice.h"
 
 namespace callscope {
@@ -111,6 +112,7 @@ int run_report(OptionParser& parser) {
   const Subject subject = options.request.subject;
   const bool needs_lines = subject == Subject::kLine || subject == Subject::kFile;
   InputFile input(options.path);
+  const bool is_perf_data = sample::looks_like_perf_data(input.first_bytes(8));
   Profile profile = load_profile(input, needs_lines ? Detail::kLines : Detail::kFunctions);
   const Report report = blaming(input.name(), [&] {
     apply_view(options.view, profile);
@@ -121,7 +123,7 @@ int run_report(OptionParser& parser) {
     write_json_report(profile, report, output);
   } else {
     write_text_report(profile, options.request, report, {options.table.medium(), output});
-    output.write(advise_on_symbols(profile, report.event, options.path));
+    output.write(advise_on_symbols(profile, report.event, options.path, !is_perf_data));
   }
   output.commit();
   return 0;

@@ -240,7 +240,7 @@ class CallgrindReader {
   CallgrindNames objects_{profile_.strings, CallgrindNames::Kind::kPath};
   CallgrindNames files_{profile_.strings, CallgrindNames::Kind::kPath};
   CallgrindNames functions_{profile_.strings, CallgrindNames::Kind::kFunction};
-  absl::flat_hash_map<std::array<StringId, 3>, FunctionId> function_ids_;
+  absl::flat_hash_map<std::tuple<StringId, StringId, StringId>, FunctionId> function_ids_;
   std::vector<bool> has_records_;  // By function.
   std::vector<Entry> entries_;     // By function.
   bool has_recursion_marks_ = false;

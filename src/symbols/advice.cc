@@ -37,10 +37,8 @@ bool has_new_names(const Profile& profile, ObjectId object, const ObjectFile& fi
       });
 }
 
-std::string find_remedy(const Profile& profile, ObjectId object, std::string_view profile_path) {
+std::string find_remedy(const Profile& profile, ObjectId object, const std::string& rename) {
   const std::string path(profile.strings[profile.objects[object].path]);
-  const std::string rename =
-      format_text("run 'callscope symbolize --profile {}'", shell_word(profile_path));
   const bool has_build_id = profile.objects[object].build_id != 0;
   const std::string then = has_build_id ? rename : "record again";
   if (has_build_id) {
@@ -100,7 +98,7 @@ std::vector<double> unnamed_shares(const Profile& profile, std::size_t event) {
 }  // namespace
 
 std::string advise_on_symbols(const Profile& profile, std::size_t event,
-                              std::string_view profile_path) {
+                              std::string_view profile_path, bool may_be_overwritten) {
   constexpr std::size_t kMostObjects = 3;
   constexpr double kLeastShare = 0.01;
   const std::vector<double> shares = unnamed_shares(profile, event);
@@ -117,11 +115,14 @@ std::string advise_on_symbols(const Profile& profile, std::size_t event,
   std::ranges::stable_sort(objects, [&](ObjectId a, ObjectId b) { return shares[a] > shares[b]; });
   objects.resize(std::min(objects.size(), kMostObjects));
 
+  const std::string rename = format_text("run 'callscope symbolize --profile {}{}'",
+                                         shell_word(profile_path == "-" ? "FILE" : profile_path),
+                                         may_be_overwritten ? "" : " -o named.prof");
   std::string text = "\nMissing symbols leave this much of the cost without a name:\n";
   for (const ObjectId object : objects) {
-    text += format_text(
-        "{:6.1f}%  {}\n         {}\n", 100 * shares[object], printable(path_of(object)),
-        printable(find_remedy(profile, object, profile_path == "-" ? "FILE" : profile_path)));
+    text +=
+        format_text("{:6.1f}%  {}\n         {}\n", 100 * shares[object], printable(path_of(object)),
+                    printable(find_remedy(profile, object, rename)));
   }
   return text;
 }

@@ -88,6 +88,23 @@ std::string joined(const std::vector<std::string>& frames) {
   return std::accumulate(frames.begin(), frames.end(), std::string());
 }
 
+TEST(StringTable, IdsAndViewsLastAsItGrows) {
+  constexpr StringId kCount = 5000;
+  const auto text_of = [](StringId id) {
+    return std::to_string(id) + std::string(id % 1000 == 0 ? 100'000 : id % 50, '\0');
+  };
+  StringTable table;
+  std::vector<std::string_view> views{table[0]};
+  for (StringId id = 1; id <= kCount; ++id) views.push_back(table[table.intern(text_of(id))]);
+  for (StringId id = 1; id <= kCount; ++id) {
+    ASSERT_EQ(table.intern(text_of(id)), id);
+    ASSERT_EQ(table[id].data(), views[id].data());
+    ASSERT_EQ(views[id], text_of(id));
+  }
+  EXPECT_EQ(table.intern(""), 0U);
+  EXPECT_EQ(table.size(), kCount + 1);
+}
+
 TEST(ProfileFile, RoundTripKeepsEverything) {
   for (unsigned seed = 0; seed < 30; ++seed) {
     Profile profile = random_run(seed).profile;

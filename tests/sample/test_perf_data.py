@@ -1,5 +1,6 @@
 """Files that perf wrote: here and now, and the public ones beside the repository."""
 
+import re
 import os
 import random
 import shutil
@@ -51,6 +52,13 @@ def test_frame_pointer_chains_are_guesses(callscope, perf_record, build):
     samples.check_split()
     assert samples.read_again("--exact-frames").cost("[incomplete stack];burn") == samples.cost(
         "burn")
+
+
+def test_advice_on_symbols_can_be_followed(callscope, perf_record, build):
+    perf_record(build("sample/workloads.c", "-s"), 100, "split")
+    [command] = set(re.findall(r"run 'callscope (.*?)'", callscope.output("report", "perf.data")))
+    assert command == "symbolize --profile perf.data -o named.prof"
+    assert callscope.run(*command.split()).status == 0
 
 
 def test_kernel_names(callscope, perf_record, workloads):

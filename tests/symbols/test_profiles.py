@@ -73,7 +73,10 @@ def test_advice_follows_what_is_on_the_machine(shop, stripped):
 
 def test_advice_names_the_debian_package(shop):
     (shop.directory / "numbers").write_text(str(list(range(20000))))
-    assert "Install libbz2-1.0-dbgsym" in advice(record(shop, "bzip2", "numbers"))
+    profile = record(shop, "bzip2", "numbers")
+    searched, cached = advice(profile), advice(profile)
+    assert "Install libbz2-1.0-dbgsym" in searched
+    assert cached == searched
 
 
 def test_cached_index_gives_way_to_a_new_debug_file(shop):
