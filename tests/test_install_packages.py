@@ -23,13 +23,14 @@ def install(tmp_path):
 
 
 def test_leaves_apt_alone_when_nothing_is_missing(install):
-    result = install(dpkg_query="echo installed python3", apt_get="echo apt-get $*", id="echo 0")
+    result = install(dpkg_query="echo installed python3; echo installed python3-dbg",
+                     apt_get="echo apt-get $*", id="echo 0")
     assert result == processes.Result(0, "", "")
 
 
 @pytest.mark.parametrize("user, prefix", [(0, "apt-get"), (1000, "sudo")])
 def test_installs_what_is_missing_as_root(install, user, prefix):
-    result = install(dpkg_query="echo installed python3-dev; echo config-files python3",
+    result = install(dpkg_query="echo installed python3-dbg; echo config-files python3",
                      apt_get="echo apt-get $*", sudo="echo sudo $*", id=f"echo {user}")
     words = result.stdout.splitlines()[-1].split()
     assert (result.status, words[0], words[-1]) == (0, prefix, "python3")
@@ -39,7 +40,7 @@ def test_installs_what_is_missing_as_root(install, user, prefix):
 def test_names_the_packages_on_other_systems(install):
     result = install()
     assert result.status == 0
-    assert result.stderr.endswith("Debian packages: python3\n")
+    assert result.stderr.endswith("Debian packages: python3 python3-dbg\n")
 
 
 @pytest.mark.parametrize("commands, wanted", [({}, ["npm"]), ({"npm": "true"}, [])])
