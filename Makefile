@@ -33,7 +33,7 @@ demo: all
 	build/callscope report build/demo.prof
 
 test:
-	@scripts/install-packages build test
+	@scripts/install-packages build package test
 	$(call configure,ON)
 	$(compile)
 	ctest --test-dir build --parallel $(JOBS) --output-on-failure --progress

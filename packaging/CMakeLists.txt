@@ -8,21 +8,26 @@ install(TARGETS callscope callscope-engine DESTINATION ${private_folder})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/valgrind-bin DESTINATION ${private_folder})
 install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin/ DESTINATION ${CMAKE_INSTALL_BINDIR})
 
-add_custom_command(OUTPUT man/callscope.1
+add_custom_command(OUTPUT man/callscope.1.gz
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/write-man-pages $<TARGET_FILE:callscope> man
-  DEPENDS callscope write-man-pages)
-add_custom_target(man_pages ALL DEPENDS man/callscope.1)
-install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  DEPENDS callscope man-page.awk write-man-pages)
+add_custom_target(man_pages ALL DEPENDS man/callscope.1.gz)
+install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man1
+  FILES_MATCHING PATTERN *.gz)
 
 install(FILES completions/callscope DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES completions/_callscope DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
 install(FILES completions/callscope.fish
   DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
 install(DIRECTORY ../docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES ../README.md ../CHANGELOG.md ../LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES ../README.md ../CHANGELOG.md ../LICENSE copyright DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "The callscope maintainers")
+set(CPACK_PACKAGE_CONTACT "The callscope maintainers" CACHE STRING "The package's Name <address>")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "\
+callscope counts the calls and instructions of an unmodified program, samples
+a process or a whole machine, and prints the stacks of processes and cores.
+It reads and writes the formats of Callgrind and pprof, and reads perf's.")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Profiler that counts every call, samples and prints stacks")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

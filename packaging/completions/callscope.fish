@@ -1,13 +1,18 @@
-# Commands and options come from --help, so they are never out of date.
-function __callscope_commands
-    callscope --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) */\1\t/p'
-end
-
-function __callscope_options
+# Commands, options and values come from callscope itself, so they are never out of date.
+function __callscope_complete
     set -l words (commandline -opc)
-    contains -- -- $words; and return
-    callscope $words[2] --help 2>/dev/null | grep '^  -' | grep -oE -- '--[[:alnum:]-]+'
+    set -l word (commandline -ct)
+    if test (count $words) = 1
+        callscope --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) */\1\t/p'
+    else if set -l dashes (contains -i -- -- $words)
+        set -e words[1..$dashes]
+        complete -C (string join -- ' ' (string escape -- $words) "$word")
+    else if string match -q -- '-*' "$word"
+        callscope $words[2] --help 2>/dev/null |
+            grep -E '^(  -|Usage)' | grep -oE -- '--[[:alnum:]-]+'
+    else
+        callscope --choices $words[2] $words[-1] | grep .; or __fish_complete_path "$word"
+    end
 end
 
-complete -c callscope -n __fish_use_subcommand -f -a '(__callscope_commands)'
-complete -c callscope -n 'not __fish_use_subcommand' -a '(__callscope_options)'
+complete -c callscope -f -a '(__callscope_complete)'

@@ -20,19 +20,18 @@ int run_control(OptionParser& parser) {
   std::string label;
   parser.quiet_flag();
   parser.text("--label", "TEXT", label, "Keep this with a dump");
-  parser.positional("ACTION", action_name,
-                    "dump writes the counts so far to the next numbered file and zeroes them, zero "
-                    "drops them, on and off switch counting, and status shows each process");
+  parser.choice("ACTION", "", {kControlActions.begin(), kControlActions.end()}, action_name,
+                "What to do");
   parser.positional("PID", pid_text, "Of `callscope count`, or of any process that it runs");
   parser.footer(
+      "dump writes the counts so far to the next numbered file and zeroes them, zero\n"
+      "drops them, on and off switch counting, and status shows each process.\n\n"
       "Example:\n  callscope count --instr-atstart=no -- ./server &\n  callscope control on $!\n  "
       "callscope control dump $!");
   parser.parse();
 
+  if (action_name.empty()) throw UsageError("name an action and a process, as in 'dump 1234'");
   const auto* found = std::ranges::find(kControlActions, action_name);
-  if (found == kControlActions.end()) {
-    throw UsageError("the action is dump, zero, on, off or status, not '{}'", action_name);
-  }
   int pid = 0;
   const char* end = pid_text.data() + pid_text.size();
   if (std::from_chars(pid_text.data(), end, pid).ptr != end || pid <= 0) {

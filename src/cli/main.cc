@@ -43,6 +43,15 @@ const Command* find_command(std::string_view name) {
   return found == commands.end() ? nullptr : &*found;
 }
 
+// Answers the shells' completions. A command with a link of its own has no declared options.
+void list_choices(const std::string& name, const std::string& previous_word) {
+  const Command* command = find_command(name);
+  if (command == nullptr || command->has_own_link || previous_word.empty()) return;
+  OptionParser parser(command->name, command->summary, {});
+  parser.list_choices_after(previous_word);
+  command->run(parser);
+}
+
 int run_without_command(const std::vector<std::string>& words) {
   if (words.empty()) throw UsageError("a command is missing");
   const std::string& word = words.front();
@@ -50,6 +59,8 @@ int run_without_command(const std::vector<std::string>& words) {
     print_output("callscope " CALLSCOPE_VERSION "\n");
   } else if (word == "--help" || word == "-h" || word == "help") {
     print_output(overview());
+  } else if (word == "--choices" && words.size() == 3) {
+    list_choices(words[1], words[2]);
   } else {
     throw UsageError("unknown {} '{}'", word.starts_with('-') ? "option" : "command", word);
   }

@@ -75,11 +75,12 @@ void OptionParser::choice(std::string names, std::string placeholder,
     list += choice;
   }
   help += ": " + list;
-  const auto take = [&target, list, choices = std::move(choices)](const std::string& value) {
+  const auto take = [&target, list, choices](const std::string& value) {
     if (std::count(choices.begin(), choices.end(), value) == 0) throw UsageError("{}", list);
     target = value;
   };
   custom(std::move(names), std::move(placeholder), take, std::move(help));
+  options_.back().choices = std::move(choices);
 }
 
 void OptionParser::positional(std::string placeholder, std::string& target, std::string help) {
@@ -96,11 +97,24 @@ void OptionParser::program(std::vector<std::string>& target) { program_ = &targe
 
 void OptionParser::footer(std::string text) { footer_ = std::move(text); }
 
+bool OptionParser::Option::is_named(const std::string& name) const {
+  return (',' + names + ',').find(',' + name + ',') != std::string::npos;
+}
+
 bool OptionParser::takes_value(const std::string& name) const {
   return std::any_of(options_.begin(), options_.end(), [&](const Option& option) {
-    return option.kind == Kind::kValue &&
-           (',' + option.names + ',').find(',' + name + ',') != std::string::npos;
+    return option.kind == Kind::kValue && option.is_named(name);
   });
+}
+
+std::string OptionParser::choices_after(const std::string& word) const {
+  const auto found = std::ranges::find_if(options_, [&](const Option& option) {
+    return word == command_ ? !option.names.starts_with('-') : option.is_named(word);
+  });
+  std::string lines;
+  if (found == options_.end()) return lines;
+  for (const std::string& choice : found->choices) lines += choice + '\n';
+  return lines;
 }
 
 // True for "--output", "-o" and "-qo", but not for "--output=FILE" or "-oFILE".

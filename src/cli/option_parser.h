@@ -51,6 +51,10 @@ class OptionParser {
   // For a command that has another program's syntax, and parses that itself.
   [[nodiscard]] const std::vector<std::string>& unparsed_arguments() const { return arguments_; }
 
+  // For completion: parse() will only print the values that may follow `word`, one on each line.
+  // `word` is an option, or the command's name for its first argument.
+  void list_choices_after(std::string word) { completed_word_ = std::move(word); }
+
   // Throws UsageError or HelpShown.
   void parse();
 
@@ -62,16 +66,21 @@ class OptionParser {
     std::string placeholder;
     std::string help;
     std::function<void(const std::string&)> take;
+    std::vector<std::string> choices = {};
+
+    [[nodiscard]] bool is_named(const std::string& name) const;
   };
 
   [[nodiscard]] bool takes_value(const std::string& name) const;
   [[nodiscard]] bool needs_next_word(const std::string& word) const;
   void split_off_program();
   [[nodiscard]] std::string help() const;
+  [[nodiscard]] std::string choices_after(const std::string& word) const;
 
   std::string command_;
   std::string summary_;
   std::string footer_;
+  std::string completed_word_;
   std::vector<std::string> arguments_;
   std::vector<Option> options_;
   std::vector<std::string>* program_ = nullptr;

@@ -9,6 +9,10 @@
 namespace callscope {
 
 void OptionParser::parse() {
+  if (!completed_word_.empty()) {
+    print_output(choices_after(completed_word_));
+    throw HelpShown();
+  }
   if (program_ != nullptr) split_off_program();
   CLI::App app;
   app.allow_extras();
