@@ -24,15 +24,27 @@ void FlowSolver::add_edge(const shared::Edge& edge, std::int64_t count) {
   }
 }
 
-std::vector<BlockFlow> FlowSolver::solve(const ThreadRecord& thread) {
-  sums_.resize(log_.own().sizes.blocks);
+// Many nodes share an edge, so adding them up first saves looking up its blocks for each.
+void FlowSolver::add_calls(const ThreadRecord& thread) {
+  const shared::LogSizes sizes = log_.own().sizes;
+  sums_.resize(sizes.blocks);
   touched_.resize(sums_.size() / 64 + 1);
-  for (const auto& [edge, count] : thread.edges)
-    add_edge(log_.edge(edge), static_cast<std::int64_t>(count));
+  calls_of_edge_.resize(sizes.edges);
+  std::vector<shared::EdgeId> taken;
   for (std::size_t at = 0; at < thread.nodes.size(); ++at) {
-    const auto calls = static_cast<std::int64_t>(thread.calls[at]);
-    if (calls != 0) add_edge(log_.edge(log_.node(thread.nodes[at]).edge), calls);
+    if (thread.calls[at] == 0) continue;
+    const shared::EdgeId edge = log_.node(thread.nodes[at]).edge;
+    if (calls_of_edge_[edge] == 0) taken.push_back(edge);
+    calls_of_edge_[edge] += static_cast<std::int64_t>(thread.calls[at]);
   }
+  for (const shared::EdgeId edge : taken) {
+    add_edge(log_.edge(edge), std::exchange(calls_of_edge_[edge], 0));
+  }
+}
+
+std::vector<BlockFlow> FlowSolver::solve(EdgeCounts edges) {
+  for (const auto& [edge, count] : edges)
+    add_edge(log_.edge(edge), static_cast<std::int64_t>(count));
 
   // A block is younger than its parent, so going backwards finishes each before its parent.
   std::vector<BlockFlow> flows;

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "count/thread_record.h"
 
 namespace callscope::count {
+
+using EdgeCounts = std::span<const ThreadRecord::EdgeCount>;
 
 struct BlockFlow {
   shared::BlockId block;
@@ -21,9 +24,10 @@ class FlowSolver {
  public:
   explicit FlowSolver(const LogView& log) : log_(log) {}
 
+  void add_calls(const ThreadRecord& thread);
   // The blocks that the thread touched, in the order of their ids. A thread that was killed while
   // running entered a path that it never left, so its counts along that path are one too low.
-  std::vector<BlockFlow> solve(const ThreadRecord& thread);
+  std::vector<BlockFlow> solve(EdgeCounts edges);
 
  private:
   struct Sums {
@@ -37,6 +41,7 @@ class FlowSolver {
   void add_edge(const shared::Edge& edge, std::int64_t count);
 
   const LogView& log_;
+  std::vector<std::int64_t> calls_of_edge_;
   std::vector<Sums> sums_;
   std::vector<std::uint64_t> touched_;  // A bit for each block.
 };

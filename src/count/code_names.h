@@ -28,6 +28,7 @@ class CodeNames {
   [[nodiscard]] std::string_view name_of(FunctionId function) const {
     return profile_.strings[profile_.functions[function].name];
   }
+  void expect_locations(std::size_t count) { profile_.locations.reserve(count); }
   LocationId location(FunctionId function, std::uint64_t address);
 
   [[nodiscard]] bool is_generated(FunctionId function) const {

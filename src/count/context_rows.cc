@@ -6,46 +6,63 @@
 #include "support/huge_pages.h"
 
 namespace callscope::count {
+namespace {
 
-using shared::kFirstRealNode;
 using shared::NodeId;
 
-void ContextRows::fill(ThreadRecord& record, Thread& thread) {
-  add_missing_contexts(record);
-  const std::vector<NodeRows> rows = add_rows(record, thread);
-  for (std::vector<std::uint64_t>& stored : record.costs) {
-    std::vector<std::uint64_t> costs = std::move(stored);
-    auto& self = thread.contexts.costs.emplace_back();
-    reserve_in_huge_pages(self, thread.contexts.parent.size());
-    self.resize(thread.contexts.parent.size());
-    for (std::size_t at = 0; at < costs.size(); ++at) self[rows[at].stack] += costs[at];
-
-    // A node is younger than its parent, so going backwards makes each cost inclusive in turn.
-    auto& inclusive = thread.calls.costs.emplace_back(thread.calls.site.size());
-    for (std::size_t at = costs.size(); at-- > 0;) {
-      if (costs[at] == 0) continue;
-      if (rows[at].call != kNoId) inclusive[rows[at].call] += costs[at];
-      if (const NodeId link = log_.link_of(record.nodes[at]); link != shared::kRootNode) {
-        costs[position_of_node_[link]] += costs[at];
-      } else if (record.nodes[at] == shared::kMergedNode && thread.calls.costs.size() == 1) {
-        merged_instructions_ += costs[at];
-      }
-    }
+// The engine tells generated functions apart by address, and several of those may have one name.
+bool is_nested_in_itself(const ContextTree& tree, ContextId row) {
+  for (ContextId outer = tree.parent[row]; outer != kNoId; outer = tree.parent[outer]) {
+    if (tree.function[outer] == tree.function[row]) return true;
   }
-  for (const NodeId node : record.nodes) position_of_node_[node] = kNoId;
+  return false;
+}
+
+// Turns a column by nodes into one by stacks, in place, since fresh memory is what takes longest
+// here. No stack comes later than the first of its nodes.
+class ColumnFolder {
+ public:
+  explicit ColumnFolder(std::vector<std::uint64_t>& column) : column_(column) {}
+
+  void add(ContextId stack, std::uint64_t amount) {
+    if (stack == stacks_) column_[stacks_++] = 0;
+    column_[stack] += amount;
+  }
+  void finish() { column_.resize(stacks_); }
+
+ private:
+  std::vector<std::uint64_t>& column_;
+  ContextId stacks_ = 0;
+};
+
+}  // namespace
+
+// The node of merged stacks has edge 0, which no call has.
+shared::Node ContextRows::node_of(NodeId id) const {
+  return id < shared::kFirstRealNode ? shared::Node{} : log_.node(id);
+}
+
+void ContextRows::use_node(NodeId id, std::uint32_t position) {
+  position_of_node_[id] = position;
+  const shared::EdgeId edge = node_of(id).edge;
+  if (use_of_edge_[edge] != kNoId) return;
+  use_of_edge_[edge] = used_edges_.size();
+  const FunctionId callee = names_.callee_of(id);
+  used_edges_.push_back({edge, callee, names_.names.is_generated(callee)});
 }
 
 // Ancestors may have no counts of their own, as in a forked child.
-void ContextRows::add_missing_contexts(ThreadRecord& record) {
-  reserve_in_huge_pages(position_of_node_, log_.own().sizes.nodes);
-  position_of_node_.resize(std::max<std::size_t>(position_of_node_.size(), log_.own().sizes.nodes),
-                           kNoId);
+void ContextRows::name_callees(ThreadRecord& record) {
+  const shared::LogSizes sizes = log_.own().sizes;
+  reserve_in_huge_pages(position_of_node_, sizes.nodes);
+  position_of_node_.resize(std::max<std::size_t>(position_of_node_.size(), sizes.nodes), kNoId);
+  use_of_edge_.resize(sizes.edges, kNoId);
   std::vector<NodeId> missing;
   for (std::uint32_t at = 0; at < record.nodes.size(); ++at) {
-    position_of_node_[record.nodes[at]] = at;
+    use_node(record.nodes[at], at);
     for (NodeId node = log_.link_of(record.nodes[at]);
          node != shared::kRootNode && position_of_node_[node] == kNoId; node = log_.link_of(node)) {
-      position_of_node_[node] = 0;
+      use_node(node, 0);
       missing.push_back(node);
     }
   }
@@ -56,61 +73,84 @@ void ContextRows::add_missing_contexts(ThreadRecord& record) {
   }
 }
 
-std::vector<ContextRows::NodeRows> ContextRows::add_rows(const ThreadRecord& record,
-                                                         Thread& thread) {
-  ContextTree& tree = thread.contexts;
+void ContextRows::fill_tree(ThreadRecord& record, ContextTree& tree) {
+  const std::vector<NodeRows> rows = add_stacks(record, tree);
+  const bool has_merged = record.nodes.front() == shared::kMergedNode;
+  for (const NodeId node : record.nodes) position_of_node_[node] = kNoId;
+  tree.costs = std::move(record.costs);
+  inclusive_.clear();
+  for (std::vector<std::uint64_t>& costs : tree.costs) {
+    // A node is younger than its parent, so going backwards makes each cost inclusive in turn.
+    std::vector<std::uint64_t>& of_edge = inclusive_.emplace_back(used_edges_.size());
+    for (std::size_t at = costs.size(); at-- > 0;) {
+      if (rows[at].edge != kNoId) of_edge[rows[at].edge] += costs[at];
+      if (rows[at].link != kNoId) costs[rows[at].link] += costs[at];
+    }
+    if (has_merged && inclusive_.size() == 1) merged_instructions_ += costs.front();
+
+    ColumnFolder self(costs);
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+      const std::uint64_t inclusive = costs[at];
+      self.add(rows[at].stack, inclusive);
+      if (rows[at].link != kNoId) self.add(rows[rows[at].link].stack, -inclusive);
+    }
+    self.finish();
+  }
+}
+
+std::vector<ContextRows::NodeRows> ContextRows::add_stacks(ThreadRecord& record,
+                                                           ContextTree& tree) {
   StackTable stacks(tree, record.nodes.size());
   std::vector<NodeRows> rows;
   reserve_in_huge_pages(rows, record.nodes.size());
-  reserve_in_huge_pages(tree.calls, record.nodes.size());
-  call_row_of_edge_.resize(log_.own().sizes.edges, kNoId);
+  tree.calls = std::move(record.calls);
+  ColumnFolder calls_by_stack(tree.calls);
   for (std::size_t at = 0; at < record.nodes.size(); ++at) {
-    const NodeId id = record.nodes[at];
-    const NodeId link = log_.link_of(id);
-    const shared::Node node = id < kFirstRealNode ? shared::Node{} : log_.node(id);
-    ContextId stack = link == shared::kRootNode ? kNoId : rows[position_of_node_[link]].stack;
-    if (node.is_folded == 0) stack = stacks.child(stack, names_.callee_of(id));
-    if (stack == tree.calls.size()) tree.calls.push_back(0);
-    std::uint32_t call = kNoId;
-    if (node.is_call != 0) {
-      tree.calls[stack] += record.calls[at];
-      if (link != shared::kRootNode) call = call_row(node.edge, thread.calls);
-      if (call != kNoId) thread.calls.count[call] += record.calls[at];
+    const shared::Node node = node_of(record.nodes[at]);
+    const std::uint32_t link =
+        node.link == shared::kRootNode ? kNoId : position_of_node_[node.link];
+    const std::uint32_t use = use_of_edge_[node.edge];
+    UsedEdge& edge = used_edges_[use];
+    ContextId stack = link == kNoId ? kNoId : rows[link].stack;
+    if (node.is_folded == 0) stack = stacks.child(stack, edge.callee);
+    const std::uint64_t calls = node.is_call != 0 ? tree.calls[at] : 0;
+    calls_by_stack.add(stack, calls);
+    const bool has_caller = node.is_call != 0 && link != kNoId;
+    if (has_caller) {
+      edge.is_call = true;
+      edge.calls += calls;
     }
-    const bool is_recursive = node.is_recursive != 0 || is_nested_generated_code(tree, stack);
-    rows.push_back({stack, is_recursive ? kNoId : call});
+    const bool is_recursive =
+        node.is_recursive != 0 || (edge.is_generated && is_nested_in_itself(tree, stack));
+    rows.push_back({stack, link, has_caller && !is_recursive ? use : kNoId});
   }
-  for (const shared::EdgeId edge : edges_with_rows_) call_row_of_edge_[edge] = kNoId;
-  edges_with_rows_.clear();
-  call_rows_ = {};
+  calls_by_stack.finish();
   return rows;
 }
 
-std::uint32_t ContextRows::call_row(shared::EdgeId id, CallEdges& calls) {
-  std::uint32_t& known = call_row_of_edge_[id];
-  if (known != kNoId) return known;
-  const shared::Edge& edge = log_.edge(id);
-  if (edge.from == shared::kNone) return kNoId;
-  const LocationId site = names_.location_of(
-      edge.from, edge.kind == shared::EdgeKind::kCall ? LogNames::kLast : edge.index);
-  const FunctionId callee = names_.function_of(edge.to);
-  const auto [row, is_new] = call_rows_.try_emplace({site, callee}, calls.site.size());
-  if (is_new) {
-    calls.site.push_back(site);
-    calls.callee.push_back(callee);
-    calls.count.push_back(0);
+void ContextRows::fill_calls(CallEdges& calls) {
+  absl::flat_hash_map<std::pair<LocationId, FunctionId>, std::uint32_t> rows(used_edges_.size());
+  calls.costs.resize(inclusive_.size());
+  for (std::size_t use = 0; use < used_edges_.size(); ++use) {
+    const UsedEdge& used = used_edges_[use];
+    use_of_edge_[used.id] = kNoId;
+    if (!used.is_call || log_.edge(used.id).from == shared::kNone) continue;
+    const shared::Edge& edge = log_.edge(used.id);
+    const LocationId site = names_.location_of(
+        edge.from, edge.kind == shared::EdgeKind::kCall ? LogNames::kLast : edge.index);
+    const auto [row, is_new] = rows.try_emplace({site, used.callee}, calls.site.size());
+    if (is_new) {
+      calls.site.push_back(site);
+      calls.callee.push_back(used.callee);
+      calls.count.push_back(0);
+      for (std::vector<std::uint64_t>& column : calls.costs) column.push_back(0);
+    }
+    calls.count[row->second] += used.calls;
+    for (std::size_t event = 0; event < inclusive_.size(); ++event) {
+      calls.costs[event][row->second] += inclusive_[event][use];
+    }
   }
-  edges_with_rows_.push_back(id);
-  return known = row->second;
-}
-
-// The engine tells generated functions apart by address, and several of those may have one name.
-bool ContextRows::is_nested_generated_code(const ContextTree& tree, ContextId row) const {
-  if (!names_.names.is_generated(tree.function[row])) return false;
-  for (ContextId outer = tree.parent[row]; outer != kNoId; outer = tree.parent[outer]) {
-    if (tree.function[outer] == tree.function[row]) return true;
-  }
-  return false;
+  used_edges_.clear();
 }
 
 }  // namespace callscope::count

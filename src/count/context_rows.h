@@ -10,34 +10,45 @@
 
 namespace callscope::count {
 
-// Keeps its tables between threads, so that a short thread costs little in a large program.
+// Keeps its tables between threads, so that a short thread costs little in a large program. Its
+// three steps come in order for each.
 class ContextRows {
  public:
   explicit ContextRows(LogNames& names) : names_(names), log_(names.log) {}
 
-  // Uses up the record's costs.
-  void fill(ThreadRecord& record, Thread& thread);
+  void name_callees(ThreadRecord& record);
+  // Uses up the record's calls and costs. It asks for no name, so another thread may meanwhile.
+  void fill_tree(ThreadRecord& record, ContextTree& tree);
+  void fill_calls(CallEdges& calls);
 
   // The instructions that ran in stacks past the context limit.
   [[nodiscard]] std::uint64_t merged_instructions() const { return merged_instructions_; }
 
  private:
-  struct NodeRows {
-    ContextId stack;
-    std::uint32_t call;  // The row of the call edge that its inclusive cost belongs to, or kNoId.
+  struct UsedEdge {
+    shared::EdgeId id;
+    FunctionId callee;
+    bool is_generated;
+    bool is_call = false;
+    std::uint64_t calls = 0;
   };
 
-  void add_missing_contexts(ThreadRecord& record);
-  std::vector<NodeRows> add_rows(const ThreadRecord& record, Thread& thread);
-  std::uint32_t call_row(shared::EdgeId id, CallEdges& calls);
-  [[nodiscard]] bool is_nested_generated_code(const ContextTree& tree, ContextId row) const;
+  struct NodeRows {
+    ContextId stack;
+    std::uint32_t link;  // A position in the record, or kNoId.
+    std::uint32_t edge;  // The used edge that its inclusive cost belongs to, or kNoId.
+  };
+
+  [[nodiscard]] shared::Node node_of(shared::NodeId id) const;
+  void use_node(shared::NodeId id, std::uint32_t position);
+  std::vector<NodeRows> add_stacks(ThreadRecord& record, ContextTree& tree);
 
   LogNames& names_;
   const LogView& log_;
   std::vector<std::uint32_t> position_of_node_;  // In the record.
-  std::vector<std::uint32_t> call_row_of_edge_;
-  std::vector<shared::EdgeId> edges_with_rows_;
-  absl::flat_hash_map<std::pair<LocationId, FunctionId>, std::uint32_t> call_rows_;
+  std::vector<std::uint32_t> use_of_edge_;
+  std::vector<UsedEdge> used_edges_;
+  CostColumns inclusive_;  // Of each used edge.
   std::uint64_t merged_instructions_ = 0;
 };
 

@@ -2,18 +2,22 @@
 
 #include <algorithm>
 
+#include "support/huge_pages.h"
+
 namespace callscope::count {
 
 using shared::BlockEnding;
 using shared::EdgeKind;
 using shared::kNone;
 
-void InstructionRows::fill(const ThreadRecord& record, Thread& thread) {
+void InstructionRows::fill(EdgeCounts edges, Thread& thread) {
   thread_ = &thread;
   thread.self.costs.resize(columns_.size());
-  const std::vector<EarlyExit> early_exits = add_counted_edges(record);
+  const std::vector<BlockFlow> flows = solver_.solve(edges);
+  reserve_for(flows);
+  const std::vector<EarlyExit> early_exits = add_counted_edges(edges);
   auto next_exit = early_exits.begin();
-  for (const BlockFlow& flow : solver_.solve(record)) {
+  for (const BlockFlow& flow : flows) {
     const auto first_exit = next_exit;
     while (next_exit != early_exits.end() && next_exit->block == flow.block) ++next_exit;
     add_block(flow, {first_exit, next_exit});
@@ -22,11 +26,21 @@ void InstructionRows::fill(const ThreadRecord& record, Thread& thread) {
   row_of_jump_ = {};
 }
 
+void InstructionRows::reserve_for(std::span<const BlockFlow> flows) {
+  std::size_t instructions = 0;
+  for (const BlockFlow& flow : flows) {
+    if (flow.entered > 0) instructions += log_.block(flow.block).instruction_count;
+  }
+  names_.names.expect_locations(instructions);
+  reserve_in_huge_pages(thread_->self.location, instructions);
+  for (auto& column : thread_->self.costs) reserve_in_huge_pages(column, instructions);
+  row_of_jump_.reserve(flows.size() / 2);
+}
+
 // Returns the early exits, in the order of their instructions.
-std::vector<InstructionRows::EarlyExit> InstructionRows::add_counted_edges(
-    const ThreadRecord& record) {
+std::vector<InstructionRows::EarlyExit> InstructionRows::add_counted_edges(EdgeCounts edges) {
   std::vector<EarlyExit> early_exits;
-  for (const auto& [id, unsigned_count] : record.edges) {
+  for (const auto& [id, unsigned_count] : edges) {
     const shared::Edge& edge = log_.edge(id);
     const auto count = static_cast<std::int64_t>(unsigned_count);
     if (edge.kind == EdgeKind::kEarlyExit) {

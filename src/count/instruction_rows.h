@@ -17,7 +17,9 @@ class InstructionRows {
   InstructionRows(LogNames& names, const EventColumns& columns)
       : names_(names), columns_(columns), log_(names.log), solver_(log_) {}
 
-  void fill(const ThreadRecord& record, Thread& thread);
+  // These two come in order for each thread.
+  void take_calls(const ThreadRecord& record) { solver_.add_calls(record); }
+  void fill(EdgeCounts edges, Thread& thread);
 
  private:
   struct EarlyExit {
@@ -26,7 +28,8 @@ class InstructionRows {
     std::int64_t count;
   };
 
-  std::vector<EarlyExit> add_counted_edges(const ThreadRecord& record);
+  void reserve_for(std::span<const BlockFlow> flows);
+  std::vector<EarlyExit> add_counted_edges(EdgeCounts edges);
   void add_block(const BlockFlow& flow, std::span<const EarlyExit> early_exits);
   void add_direct_jump(const BlockFlow& flow, LocationId source, std::uint64_t block_end);
   void add_indirect_jump(shared::BlockId from, shared::BlockId to, std::int64_t count);

@@ -1,10 +1,13 @@
 #include "count/object_registry.h"
 
+#include <dlfcn.h>
 #include <elf.h>
 #include <fcntl.h>
+#include <gnu/libc-version.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
+#include <filesystem>
 #include <optional>
 
 #include "count/thread_record.h"
@@ -50,6 +53,22 @@ std::optional<std::uint64_t> start_address(const ObjectFile& file, const shared:
 
 }  // namespace
 
+void ObjectRegistry::start_reading_libc() {
+  Dl_info library{};
+  if (dladdr(gnu_get_libc_version(), &library) == 0) return;
+  std::error_code ignored;
+  const std::string path = std::filesystem::canonical(library.dli_fname, ignored);
+  FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status {};
+  if (fstat(file.get(), &status) != 0) return;
+  libc_ = {{status.st_dev, status.st_ino, status.st_mtim.tv_sec, status.st_mtim.tv_nsec}, path};
+  libc_file_ = std::async(std::launch::async, [this, path, file = std::move(file)]() mutable {
+    std::unique_ptr<ObjectFile> object = ObjectFile::open(std::move(file), path, search_);
+    static_cast<void>(object->code_map());
+    return object;
+  });
+}
+
 shared::ObjectDescription ObjectRegistry::describe(const shared::Request& request, int tid) {
   constexpr shared::ObjectDescription kGenerated{shared::kGeneratedObject, 0, 0, 0, 0};
   const bool is_vdso = request.kind == shared::RequestKind::kDescribeVdso;
@@ -75,7 +94,9 @@ std::uint32_t ObjectRegistry::find_or_open(const shared::Request& request, int t
   if (path.ends_with(kDeletedMark)) path.resize(path.size() - kDeletedMark.size());
   if (!file) return known->second = add(path, nullptr);
   try {
-    known->second = add(path, ObjectFile::open(std::move(file), path, search_));
+    known->second = add(path, libc_ == std::pair(known->first, path)
+                                  ? libc_file_.get()
+                                  : ObjectFile::open(std::move(file), path, search_));
   } catch (const Error&) {
     // It is not ELF, so whatever runs in it was generated.
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <future>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -25,6 +26,9 @@ class ObjectRegistry {
   ObjectRegistry(shared::Session& session, const SessionOptions& options)
       : session_(session), search_(options.debug_search), triggers_(options.triggers) {}
 
+  // Nearly every program has the collector's own C library, and would stand still while it is read.
+  void start_reading_libc();
+
   // Answers the request of thread `tid`. Only one thread may call this.
   shared::ObjectDescription describe(const shared::Request& request, int tid);
 
@@ -43,6 +47,8 @@ class ObjectRegistry {
   DebugSearch search_;
   Triggers triggers_;
   std::map<Identity, std::uint32_t> by_identity_;
+  std::pair<Identity, std::string> libc_;
+  std::future<std::unique_ptr<ObjectFile>> libc_file_;
   std::uint32_t ranges_used_ = 0;
   mutable std::mutex mutex_;
   std::deque<Entry> entries_;

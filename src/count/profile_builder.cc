@@ -3,6 +3,7 @@
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
+#include <future>
 #include <numeric>
 
 #include "count/context_rows.h"
@@ -13,6 +14,8 @@
 
 namespace callscope::count {
 namespace {
+
+constexpr std::size_t kNodesWorthAThread = 10'000;
 
 // A forked child runs code that its ancestors named.
 void add_perf_maps(JitNames& names, const LogView& log, std::uint64_t session_start) {
@@ -59,9 +62,18 @@ void ProfileBuilder::add(AddressSpace space) {
     thread.process = process_for(record, *space.log, first_process);
     thread.tid = record.tid;
     thread.name = profile_.strings.intern(record.name);
-    instructions.fill(record, thread);
-    if (!record.is_settled) reconcile(record, thread.self, profile_, names);
-    contexts.fill(record, thread);
+    instructions.take_calls(record);
+    if (!record.is_settled) {
+      instructions.fill(record.edges, thread);
+      reconcile(record, thread.self, profile_, names);
+    }
+    contexts.name_callees(record);
+    std::future<void> tree = std::async(
+        record.nodes.size() > kNodesWorthAThread ? std::launch::async : std::launch::deferred,
+        [&] { contexts.fill_tree(record, thread.contexts); });
+    if (record.is_settled) instructions.fill(record.edges, thread);
+    tree.get();
+    contexts.fill_calls(thread.calls);
     const std::string label = format_text("{} ({})", record.name, record.tid);
     if (space.is_still_running && record.tid == record.pid) still_running_.push_back(label);
     if (!space.is_still_running && !record.is_settled) killed_.push_back(label);
