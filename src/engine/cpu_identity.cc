@@ -70,6 +70,13 @@ Leaf cache_leaf(std::uint32_t index) {
   return {cache.type | cache.level << 5 | 1U << 8, (cache.ways - 1) << 22 | 63, cache.sets - 1, 0};
 }
 
+// No level has these, yet Valgrind shows them, and checksums and ciphers are far shorter with them.
+std::uint32_t valgrind_extras() {
+  if (settings().persona == shared::Persona::kCallscope) return 0;
+  static const std::uint32_t kExtras = real_leaf(1, 0).ecx & (bit_PCLMUL | bit_AES | bit_RDRND);
+  return kExtras;
+}
+
 // Libraries also choose routines by vendor, model and cache size, so a level fixes those too.
 Leaf fixed_leaf(CpuLevel level, std::uint32_t number, std::uint32_t subleaf) {
   constexpr std::uint32_t kHaswell = 0x306c3;
@@ -81,7 +88,7 @@ Leaf fixed_leaf(CpuLevel level, std::uint32_t number, std::uint32_t subleaf) {
     case 0:
       return {0xd, signature_INTEL_ebx, signature_INTEL_ecx, signature_INTEL_edx};
     case 1:
-      return {kHaswell, 0x0001'0800, features.basic_ecx, kBaselineEdx};
+      return {kHaswell, 0x0001'0800, features.basic_ecx | valgrind_extras(), kBaselineEdx};
     case 2:
       return {0xff01, 0, 0, 0};  // "See leaf 4."
     case 4:

@@ -7,6 +7,7 @@ import stat
 import pytest
 
 from harness import processes
+from harness.host import needs
 
 CALLGRIND = ["valgrind", "--tool=callgrind"]
 
@@ -30,9 +31,10 @@ def test_program_keeps_the_process_id_and_has_no_extra_child(stand_in, requests)
     assert re.search(rf"I   refs: +{total:,}\n", result.stderr)
 
 
-def test_program_sees_a_v3_processor(stand_in, build):
-    assert stand_in.output(*CALLGRIND, build("cpu/features.c")).split()[-3:] == [
-        "avx2", "bmi2", "fma"]
+@needs("aes")
+def test_program_sees_the_processor_that_valgrind_shows(stand_in, build):
+    assert stand_in.output(*CALLGRIND, build("cpu/features.c")).split()[-5:] == [
+        "avx2", "bmi2", "fma", "aes", "pclmul"]
 
 
 def test_exit_statuses(stand_in, requests, tmp_path):

@@ -19,5 +19,7 @@ int main(void) {
   PRINT_IF_PRESENT("avx512vl");
   PRINT_IF_PRESENT("avx512vbmi");
   PRINT_IF_PRESENT("gfni");
+  PRINT_IF_PRESENT("aes");
+  PRINT_IF_PRESENT("pclmul");
   CHECK(measure("four") == 5);
 }
