@@ -38,6 +38,7 @@ Collector::Collector(SharedFile& file, ObjectRegistry& objects, Destination& des
 
 void Collector::collect(int pid) {
   command_pid_ = pid;
+  objects_.start_reading_libc();
   std::thread([this] { watch(); }).detach();
   for (;;) {
     const std::uint32_t doorbell = session_.doorbell;
@@ -123,8 +124,34 @@ void Collector::serve() {
   for (const SlotId slot : slots_in({SlotState::kThreadAsking})) answer(slot);
   for (const SlotId slot : slots_in({SlotState::kThreadDone})) take_thread(slot);
   if (!ended_logs.empty()) end_spaces(ended_logs);
+  for (const SlotId log : slots_in({SlotState::kLog})) allocate_next_nodes(log);
   const std::lock_guard lock(calls_mutex_);
   for (const ControlCall& call : std::exchange(calls_, {})) obey(call);
+}
+
+// A program that makes contexts by the million would otherwise spend a tenth of its time in page
+// faults. Among several threads, there is no telling whose counters they will need.
+void Collector::allocate_next_nodes(SlotId log) {
+  const SpacePointer& space = space_of(log);
+  const shared::Log& own = space->log->own();
+  const std::size_t step = own.sizes.nodes / shared::kNodesPerStep;
+  const std::size_t first = (step + 1) * shared::kNodesPerStep;
+  if (step == own.inherited.nodes / shared::kNodesPerStep || step == space->allocated_step ||
+      first + shared::kNodesPerStep > session_.settings.context_limit) {
+    return;
+  }
+  space->allocated_step = step;
+  work_.add([this, log, space, first, threads = live_space(log).threads] {
+    const auto allocate = [&](SlotId slot, std::size_t table, std::size_t node_bytes) {
+      file_.allocate(slot, table + first * node_bytes, shared::kNodesPerStep * node_bytes);
+    };
+    allocate(log, offsetof(shared::Log, nodes), sizeof(shared::Node));
+    if (threads.size() != 1) return;
+    allocate(threads[0], offsetof(shared::ThreadCounts, nodes), sizeof(shared::NodeCounts));
+    if (session_.settings.simulates()) {
+      allocate(threads[0], offsetof(shared::ThreadCounts, node_events), sizeof(shared::EventRow));
+    }
+  });
 }
 
 void Collector::answer(SlotId slot) {

@@ -39,6 +39,7 @@ class Collector {
   void wait_for_starting_children();
   void outlive_children();
   void serve();
+  void allocate_next_nodes(shared::SlotId log);
   void answer(shared::SlotId slot);
   void describe_object(shared::ThreadHeader& thread);
   void give_up_counts(shared::SlotId slot, const shared::ThreadHeader& thread);

@@ -14,6 +14,7 @@ struct AddressSpace {
   std::vector<ThreadRecord> threads;
   std::vector<std::string> jitdump_paths;
   bool is_still_running = false;
+  std::size_t allocated_step = 0;  // Of its nodes.
 };
 
 // Where a session's counts go. One thread makes all the calls, in order.

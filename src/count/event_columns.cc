@@ -22,19 +22,20 @@ constexpr std::array<EventName, kEventCount> kEventNames{{
     {"DLmr", "Data reads that missed LL", Accuracy::kSimulated},
     {"D1mw", "Data writes that missed D1", Accuracy::kSimulated},
     {"DLmw", "Data writes that missed LL", Accuracy::kSimulated},
+    {"Bcm", "Conditional branches mispredicted", Accuracy::kSimulated},
+    {"Bim", "Indirect branches mispredicted", Accuracy::kSimulated},
     {"Dr", "Data reads", Accuracy::kExact},
     {"Dw", "Data writes", Accuracy::kExact},
     {"Bc", "Conditional branches", Accuracy::kExact},
-    {"Bcm", "Conditional branches mispredicted", Accuracy::kSimulated},
     {"Bi", "Indirect branches", Accuracy::kExact},
-    {"Bim", "Indirect branches mispredicted", Accuracy::kSimulated},
+    {"Ir", "Instructions executed", Accuracy::kExact},
     {"sysCount", "System calls", Accuracy::kExact},
     {"sysTime", "Time in system calls", Accuracy::kExact},
     {"sysCpuTime", "Processor time in system calls", Accuracy::kExact},
 }};
 
 std::vector<shared::Event> counted_events(const shared::Settings& settings) {
-  std::vector<shared::Event> events;
+  std::vector<shared::Event> events{kInstruction};
   const auto add_if = [&](bool is_counted, std::initializer_list<shared::Event> more) {
     if (is_counted) events.insert(events.end(), more);
   };
@@ -56,7 +57,7 @@ std::vector<shared::Event> counted_events(const shared::Settings& settings) {
 std::string conditions_of(shared::Event event, const shared::Settings& settings) {
   if (event == kFetchMiss) return describe_cache(settings.instruction_cache);
   if (event == kReadMiss || event == kWriteMiss) return describe_cache(settings.data_cache);
-  if (event < kRead) return describe_cache(settings.last_cache);
+  if (event <= kWriteLastMiss) return describe_cache(settings.last_cache);
   if (event < kSystemTime) return {};
   if (settings.system_time_unit == 1) return "ns";
   return settings.system_time_unit == 1000 ? "us" : "ms";
@@ -73,7 +74,6 @@ EventColumns::EventColumns(const shared::Settings& settings) {
     if (!conditions.empty()) added.description += format_text(" ({})", conditions);
     added.accuracy = name.accuracy;
   };
-  add({"Ir", "Instructions executed", Accuracy::kExact}, {});
   for (const shared::Event event : counted_events(settings)) {
     columns_[event] = events_.size();
     add(kEventNames[event], conditions_of(event, settings));

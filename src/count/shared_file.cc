@@ -106,6 +106,11 @@ void SharedFile::read(shared::SlotId slot, std::size_t offset, std::size_t bytes
   if (afterwards == Afterwards::kZero) wipe(wiped, end);
 }
 
+void SharedFile::allocate(shared::SlotId slot, std::size_t offset, std::size_t bytes) const {
+  const Mapped<void> pages(map_bytes(shared::slot_offset(slot) + offset, bytes), Unmap{bytes});
+  madvise(pages.get(), bytes, MADV_POPULATE_WRITE);
+}
+
 void SharedFile::recycle(shared::SlotId slot) const {
   const auto start = static_cast<off_t>(shared::slot_offset(slot));
   if (session_->closed == 0 && wipe(start, start + static_cast<off_t>(shared::kSlotBytes))) {

@@ -44,6 +44,9 @@ class SharedFile {
   void read(shared::SlotId slot, std::size_t offset, std::size_t bytes, Afterwards afterwards,
             const PageVisitor& visit) const;
 
+  // Allocates the pages of a part of a slot, which changes no byte of it.
+  void allocate(shared::SlotId slot, std::size_t offset, std::size_t bytes) const;
+
   // Wipes a slot for its next user. After the session has closed there is none.
   void recycle(shared::SlotId slot) const;
 

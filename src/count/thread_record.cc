@@ -39,47 +39,72 @@ void read_nodes(const SharedFile& file, shared::SlotId slot, std::size_t nodes,
             });
 }
 
+// Visits each count that is not zero, in the order of the nodes within each kind of row.
+template <typename Visit>
+void read_event_rows(const SharedFile& file, shared::SlotId slot, std::size_t nodes,
+                     SharedFile::Afterwards afterwards, Visit visit) {
+  using Rows = decltype(shared::ThreadCounts::node_events)::value_type;
+  for (std::size_t first = 0; first < shared::kEventCount; first += shared::kEventsInRow) {
+    file.read(
+        slot,
+        offsetof(shared::ThreadCounts, node_events) + first / shared::kEventsInRow * sizeof(Rows),
+        nodes * sizeof(shared::EventRow), afterwards,
+        [&](std::size_t offset, std::span<const std::uint64_t> words) {
+          std::size_t word = offset / sizeof(std::uint64_t);
+          for (const std::uint64_t count : words) {
+            const auto node = static_cast<shared::NodeId>(word / shared::kEventsInRow);
+            if (count != 0 && node != shared::kRootNode) {
+              visit(node, first + word % shared::kEventsInRow, count);
+            }
+            ++word;
+          }
+        });
+  }
+}
+
+template <typename Add>
+void add_events_of(const shared::NodeCounts& counts, const shared::Settings& settings, Add add) {
+  settings.simulates() ? shared::unpack(counts.instructions, add)
+                       : add(shared::kInstruction, counts.instructions);
+}
+
 void drain_nodes(const SharedFile& file, shared::SlotId slot, std::size_t nodes,
-                 ThreadRecord& record) {
-  std::vector<std::uint64_t>& instructions = record.costs.emplace_back();
+                 const EventColumns& columns, ThreadRecord& record) {
+  const shared::Settings settings = file.session().settings;
+  record.costs.resize(columns.size());
   reserve_in_huge_pages(record.nodes, nodes);
   reserve_in_huge_pages(record.calls, nodes);
-  reserve_in_huge_pages(instructions, nodes);
+  for (auto& column : record.costs) reserve_in_huge_pages(column, nodes);
   read_nodes(file, slot, nodes, kZero, [&](shared::NodeId node, const shared::NodeCounts& counts) {
     record.nodes.push_back(node);
-    instructions.push_back(counts.instructions);
     record.calls.push_back(counts.calls);
+    add_events_of(counts, settings, [&](shared::Event event, std::uint64_t count) {
+      const std::uint32_t column = columns.column_of(event);
+      if (column != kNoId) record.costs[column].push_back(count);
+    });
   });
+  for (auto& column : record.costs) column.resize(record.nodes.size());
   if (record.nodes.size() >= record.nodes.capacity() / 2) return;
   record.nodes.shrink_to_fit();
   record.calls.shrink_to_fit();
-  instructions.shrink_to_fit();
+  for (auto& column : record.costs) column.shrink_to_fit();
 }
 
 void drain_events(const SharedFile& file, shared::SlotId slot, std::size_t nodes,
-                  ThreadRecord& record) {
-  const EventColumns columns(file.session().settings);
-  while (record.costs.size() < columns.size()) {
-    reserve_in_huge_pages(record.costs.emplace_back(), record.nodes.size());
-    record.costs.back().resize(record.nodes.size());
-  }
+                  const EventColumns& columns, ThreadRecord& record) {
   std::size_t at = 0;
-  file.read(slot, offsetof(shared::ThreadCounts, node_events),
-            nodes * shared::kEventCount * sizeof(std::uint64_t), kZero,
-            [&](std::size_t offset, std::span<const std::uint64_t> words) {
-              for (std::size_t index = 0; index < words.size(); ++index) {
-                if (words[index] == 0) continue;
-                const std::size_t word = offset / sizeof(std::uint64_t) + index;
-                const auto node = static_cast<shared::NodeId>(word / shared::kEventCount);
-                const std::uint32_t column = columns.column_of(word % shared::kEventCount);
-                if (node == shared::kRootNode || column == kNoId) continue;
-                while (at < record.nodes.size() && record.nodes[at] < node) ++at;
-                // A system call that began before a dump, and is all that has happened since.
-                if (at == record.nodes.size() || record.nodes[at] != node)
-                  record.add_idle_nodes({node});
-                record.costs[column][at] = words[index];
-              }
-            });
+  read_event_rows(file, slot, nodes, kZero,
+                  [&](shared::NodeId node, std::size_t event, std::uint64_t count) {
+                    const std::uint32_t column = columns.column_of(event);
+                    if (column == kNoId) return;
+                    if (at > 0 && record.nodes[at - 1] >= node) at = 0;
+                    while (at < record.nodes.size() && record.nodes[at] < node) ++at;
+                    // It was entered before a dump, and has nothing else since.
+                    if (at == record.nodes.size() || record.nodes[at] != node) {
+                      record.add_idle_nodes({node});
+                    }
+                    record.costs[column][at] += count;
+                  });
 }
 
 }  // namespace
@@ -99,16 +124,27 @@ ThreadRecord drain_thread(const SharedFile& file, shared::SlotId slot,
   record.is_settled = header->settled != 0 || header->is_final;
   record.last_context = header->last_context / 2;
   drain_edges(file, slot, sizes.edges, record);
-  drain_nodes(file, slot, sizes.nodes, record);
-  if (file.session().settings.has_events()) drain_events(file, slot, sizes.nodes, record);
+  const EventColumns columns(file.session().settings);
+  drain_nodes(file, slot, sizes.nodes, columns, record);
+  if (file.session().settings.has_events()) drain_events(file, slot, sizes.nodes, columns, record);
   return record;
 }
 
 std::uint64_t peek_instructions(const SharedFile& file, shared::SlotId slot,
                                 const shared::LogSizes& sizes) {
   std::uint64_t sum = 0;
-  read_nodes(file, slot, sizes.nodes, SharedFile::Afterwards::kKeep,
-             [&](shared::NodeId, const shared::NodeCounts& counts) { sum += counts.instructions; });
+  const auto add = [&](std::size_t event, std::uint64_t count) {
+    if (event == shared::kInstruction) sum += count;
+  };
+  const shared::Settings& settings = file.session().settings;
+  constexpr auto kKeep = SharedFile::Afterwards::kKeep;
+  read_nodes(file, slot, sizes.nodes, kKeep, [&](shared::NodeId, const shared::NodeCounts& counts) {
+    add_events_of(counts, settings, add);
+  });
+  if (!settings.simulates()) return sum;
+  read_event_rows(
+      file, slot, sizes.nodes, kKeep,
+      [&](shared::NodeId, std::size_t event, std::uint64_t count) { add(event, count); });
   return sum;
 }
 

@@ -26,9 +26,9 @@ add_executable(callscope-engine
   runtime/session.cc
   runtime/switch.S
   runtime/thread.cc
-  simulate/block_tracer.cc
+  simulate/block_probes.cc
   simulate/memory_use.cc
-  simulate/replay_code.cc
+  simulate/probes.cc
   simulate/simulator.cc
   stacks/context_tree.cc
   stacks/implied_calls.cc
@@ -52,8 +52,8 @@ set_target_properties(callscope-engine PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PRO
 # The program needs the low addresses, and `fs`, where a stack protector looks, is the program's.
 target_compile_options(callscope-engine PRIVATE -fPIE -fno-stack-protector -fcf-protection=none
   -march=x86-64 -U_FORTIFY_SOURCE -Wno-missing-field-initializers)
-set_source_files_properties(stacks/context_tree.cc runtime/log.cc runtime/memory.cc PROPERTIES
-  COMPILE_OPTIONS "-mno-sse;-mno-mmx")
+set_source_files_properties(stacks/context_tree.cc runtime/log.cc runtime/memory.cc
+  runtime/session.cc simulate/simulator.cc PROPERTIES COMPILE_OPTIONS "-mno-sse;-mno-mmx")
 target_link_options(callscope-engine PRIVATE -pie -static-libstdc++ -static-libgcc
   LINKER:--as-needed,-z,now)
 target_link_libraries(callscope-engine PRIVATE callscope_launch absl::flat_hash_map ${ZYDIS_LIBRARY})

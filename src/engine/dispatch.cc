@@ -9,7 +9,7 @@
 #include "engine/regions/client_requests.h"
 #include "engine/regions/regions.h"
 #include "engine/runtime/engine_scope.h"
-#include "engine/simulate/simulator.h"
+#include "engine/simulate/probes.h"
 #include "engine/stacks/implied_calls.h"
 #include "engine/stacks/landing.h"
 #include "engine/translate/linker.h"
@@ -55,7 +55,7 @@ void take_back_system_call(Thread& thread, const Exit& exit) {
   const std::uint16_t last = code_cache().blocks[exit.block].instruction_count - 1;
   --thread.counts.edges[exit.edge];
   ++thread.counts.edges[code_cache().edge_at(exit.block, last, EdgeKind::kEarlyExit)];
-  --thread.counts.nodes[thread.context()].instructions;
+  thread.add_instructions(-1);
 }
 
 // Most system calls pass through without the engine's lock.
@@ -123,7 +123,6 @@ bool on_indirect_branch(Thread& thread, ExitId id, Address target) {
 
 // The return has been counted.
 void on_bad_return(Thread& thread, const Exit& exit) {
-  thread.charge(0);
   const Block& block = code_cache().blocks[exit.block];
   if (!read_program(thread[kRsp], thread.pc)) {
     thread.pc = block.address + block.last_instruction_offset;
@@ -217,32 +216,16 @@ extern "C" void callscope_dispatch(Thread& thread) {
   const std::uint64_t scratch = thread[kScratch];
   if (exit.kind != ExitKind::kFault) thread.unpark(exit.parked);
   if (exit.kind == ExitKind::kSystemCall) return on_system_call(thread, exit);
-  // A full trace comes here through these two, and other threads must not wait for its simulation.
-  if (exit.kind == ExitKind::kReturn && thread.variant.traces()) thread.charge(0);
-  if (exit.kind == ExitKind::kPoll && thread.variant.traces()) {
-    const Block& block = code_cache().blocks[exit.block];
-    thread.charge(block.uncharged);
-    thread.state.running -= block.uncharged;
-    if (as_word(thread.state.shadow_top) < thread.counts.header.shadow_limit) {
-      return resume(thread, block.parked, block.code);
-    }
-  }
   const EngineScope scope(thread);
   if (handle_exit(thread, id, scratch)) enter_program(thread);
 }
 
 void leave_block_early(Thread& thread, BlockId block, std::uint16_t index, Address pc) {
-  const std::int32_t uncharged = code_cache().blocks[block].uncharged;
+  CodeCache& cache = code_cache();
   if (thread.variant.counts()) {
-    ++thread.counts.edges[code_cache().edge_at(block, index, EdgeKind::kEarlyExit)];
+    ++thread.counts.edges[cache.edge_at(block, index, EdgeKind::kEarlyExit)];
   }
-  if (thread.variant.traces()) {
-    const Address record = thread.state.running + uncharged;
-    thread.charge(uncharged);
-    simulate_cut_record(thread, record, index);
-  } else {
-    thread.charge(uncharged + index);
-  }
+  thread.charge(cache.blocks[block].uncharged + cache.weight_before(block, index));
   thread.pc = pc;
 }
 
@@ -257,14 +240,10 @@ void enter_program(Thread& thread) {
     if (block.entry_edge == 0) block.entry_edge = log_edge({kNone, id, 0, EdgeKind::kTransfer});
     ++thread.counts.edges[block.entry_edge];
   }
-  thread.state.running = -block.uncharged;
-  if (thread.variant.traces()) {
-    thread.state.running += static_cast<std::int64_t>(
-        begin_trace(thread, thread.variant.counts() ? thread.context() : shared::kRootNode));
-  }
+  thread.state.running = idle_running() - block.uncharged;
   thread.state.shadow_top = thread.shadow.make_room(thread.state.shadow_top);
   thread.arm_shadow_limit();
-  resume(thread, block.parked, block.code);
+  resume(thread, block.parked, block.skips_first_line ? entry_with_first_line(id) : block.code);
 }
 
 void run_program(Thread& thread, bool begins_stack) {

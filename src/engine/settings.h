@@ -16,7 +16,7 @@ enum class CpuLevel : std::uint8_t { kNative, kV1, kV2, kV3, kV4 };
 // Whose conventions hold, where the tools differ.
 enum class Persona : std::uint8_t { kCallscope, kCallgrind, kCachegrind };
 
-// All that is counted beside instructions. A first-level miss is followed by its last-level one.
+// All that simulation and timing count. A first-level miss is followed by its last-level one.
 enum Event : std::uint8_t {
   kFetchMiss,
   kFetchLastMiss,
@@ -24,12 +24,13 @@ enum Event : std::uint8_t {
   kReadLastMiss,
   kWriteMiss,
   kWriteLastMiss,
+  kConditionalMiss,
+  kIndirectMiss,
   kRead,
   kWrite,
   kConditionalBranch,
-  kConditionalMiss,
   kIndirectBranch,
-  kIndirectMiss,
+  kInstruction,
   kSystemCall,
   kSystemTime,
   kSystemCpuTime,

@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "engine/packed_counts.h"
 #include "engine/settings.h"
 
 namespace callscope::shared {
@@ -32,7 +33,9 @@ inline constexpr std::uint32_t kMaxBlocks = 1U << 24;
 inline constexpr std::uint32_t kMaxEdges = 1U << 24;
 inline constexpr std::uint32_t kMaxInstructions = 1U << 27;
 inline constexpr std::uint32_t kMaxNodes = 1U << 25;
-inline constexpr std::uint32_t kMaxNodesWithEvents = 11'500'000;
+inline constexpr std::uint32_t kMaxNodesWithEvents = 11'000'000;
+// After each this many nodes, the engine rings, and the collector allocates the pages of the next.
+inline constexpr std::uint32_t kNodesPerStep = 1U << 16;
 // Uncounted code sends its simulated events to the edges below this.
 inline constexpr EdgeId kFirstRealEdge = 16;
 
@@ -137,14 +140,6 @@ struct Node {
   std::uint32_t is_recursive : 1;
 };
 
-// What an instruction counts each time that it runs.
-struct FixedEvents {
-  std::uint16_t reads : 7;
-  std::uint16_t writes : 7;
-  std::uint16_t is_conditional : 1;
-  std::uint16_t is_indirect : 1;
-};
-
 struct LogSizes {
   std::uint32_t blocks;
   std::uint32_t edges;
@@ -208,9 +203,13 @@ enum Attention : std::uint32_t {
 };
 
 struct NodeCounts {
-  std::uint64_t instructions;
+  std::uint64_t instructions;  // Packed, in a session that simulates.
   std::uint64_t calls;
 };
+
+// Most contexts only ever touch the first of their two rows, which has the misses.
+inline constexpr std::size_t kEventsInRow = 8;
+using EventRow = std::array<std::uint64_t, kEventsInRow>;
 
 struct ThreadHeader {
   // Translated code compares its shadow stack with this at calls and loops, so zero interrupts it.
@@ -244,7 +243,11 @@ struct ThreadCounts {
   alignas(kPageBytes) std::array<std::uint64_t, kMaxEdges> edges;
   std::array<NodeCounts, kMaxNodes> nodes;
   // Mapped only where there are events.
-  std::array<std::array<std::uint64_t, kEventCount>, kMaxNodesWithEvents> node_events;
+  std::array<std::array<EventRow, kMaxNodesWithEvents>, kEventCount / kEventsInRow> node_events;
+
+  std::uint64_t& event(NodeId node, std::size_t which) {
+    return node_events[which / kEventsInRow][node][which % kEventsInRow];
+  }
 };
 
 static_assert(sizeof(ThreadHeader) <= kPageBytes);

@@ -54,6 +54,12 @@ def test_odd_returns_leave_the_callers_right(build, count):
     assert profile.callers("_start") == {}
 
 
+def test_returns_that_drop_their_arguments_leave_the_callers_right(build, count):
+    profile = count(build("calls/dropped_arguments.S", *FREESTANDING))
+    assert profile.stacks.ending_in("leaf") == {"_start;leaf": 5, "_start;descend;leaf": 10}
+    assert profile.callers("descend") == {"_start": 5, "descend": 10}
+
+
 def test_shared_code_counts_for_the_function_that_holds_it(build, count):
     assert count(build("calls/shared_code.S", *FREESTANDING)).self_costs == {
         "_start": 6, "jumps_into_middle": 1, "falls_through": 1, "shared": 8}

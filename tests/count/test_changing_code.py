@@ -28,6 +28,13 @@ def test_code_that_changes_its_next_instruction(build, count):
     assert sum(profile.costs_in(GENERATED_CODE).values()) == 300
 
 
+@pytest.mark.parametrize("flags", [[], ["--cache-sim", "--branch-sim"]], ids=["plain", "simulated"])
+def test_checking_generated_code_keeps_its_registers_and_flags(build, count, flags):
+    profile = count(build("code/keeps_state.c"), flags=flags)
+    assert profile.result.stdout == f"{sum(n + 50 + (n < 50) + n // 10 for n in range(100))}\n"
+    assert profile.self_costs["[generated code]"] == 800
+
+
 def test_patched_function_keeps_its_name(build, count):
     profile = count(build("code/patches_text.c"))
     assert (profile.callers("patched"), profile.self_costs["patched"]) == ({"expect": 30}, 60)

@@ -10,9 +10,10 @@ from harness.graph import totals
 SOURCES = sorted(f"instructions/{path.name}" for path in PROGRAMS.glob("instructions/*.S"))
 
 
+@pytest.mark.parametrize("flags", [[], ["--cache-sim", "--branch-sim"]], ids=["plain", "simulated"])
 @pytest.mark.parametrize("source", SOURCES)
-def test_counts_equal_those_in_the_source(build, count, source):
-    profile = count(build(source, *FREESTANDING))
+def test_counts_equal_those_in_the_source(build, count, source, flags):
+    profile = count(build(source, *FREESTANDING), flags=flags)
     check_annotations(profile, source)
     assert profile.total == sum(annotated(source, "Ir").values())
 

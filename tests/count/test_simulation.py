@@ -13,6 +13,7 @@ BOTH = ["--cache-sim", "--branch-sim"]
 EVENTS = "Ir Dr Dw I1mr D1mr D1mw ILmr DLmr DLmw Bc Bcm Bi Bim".split()
 DEFAULT_CACHES = ["--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64"]
 ODD_CACHES = ["--I1=4096,1,32", "--D1=49152,12,64", "--LL=1048576,4,128"]
+MANY_SETS = ["--I1=32768,8,64", "--D1=16777216,2,64", "--LL=33554432,2,64"]
 KNOWN = ["by_rows", "by_columns", "eight_ways", "nine_ways", "link_nodes", "chase_pointers",
          "random_branches", "random_calls", "long_code", "copy_strings"]
 
@@ -91,6 +92,31 @@ def test_known_answers_agree_with_callgrind(build, count, under_callgrind, cache
             margin = 0 if is_exact else max(expected / 100, 12)
             assert abs(ours[event].self_costs.get(function, 0) - expected) <= margin, (
                 event, function)
+
+
+@pytest.mark.parametrize("caches", [DEFAULT_CACHES, ODD_CACHES, MANY_SETS],
+                         ids=["default", "odd", "many-sets"])
+def test_random_accesses_count_exactly_as_in_callgrind(build, count, under_callgrind, caches):
+    source = "simulation/random_accesses.S"
+    program = build(source, *FREESTANDING)
+    ours = by_event(count(program, flags=[*BOTH, *caches]).text_as("callgrind"))
+    events = ["Dr", "Dw", "D1mr", "D1mw", "DLmr", "DLmw", "Bc", "Bcm"]
+    assert line_events(ours, source, events) == line_events(
+        under_callgrind(program, caches), source, events)
+
+
+def test_packed_counts_do_not_overflow(build, count):
+    profile = count(build("simulation/packed_limits.S", *FREESTANDING), flags=BOTH)
+    stacks = {event: Stacks(profile.callscope.output(
+        "convert", profile.path, "--to", "folded", "--event", event, "-o", "-")).self_costs
+        for event in ("Ir", "Dr", "Dw", "Bc", "Bi")}
+    assert stacks == {
+        "Ir": {"_start": 15008, "reads": 20001, "saves_state": 1201, "branches": 100002,
+               "jumps": 300004, "short_visit": 15000},
+        "Dr": {"reads": 20001, "saves_state": 1, "branches": 1, "jumps": 1, "short_visit": 5000},
+        "Dw": {"_start": 5004, "saves_state": 1200 * 18},
+        "Bc": {"_start": 5000, "branches": 100000},
+        "Bi": {"jumps": 100000, "short_visit": 5000}}
 
 
 @pytest.mark.parametrize("flag, events", [

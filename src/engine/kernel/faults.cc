@@ -23,13 +23,12 @@ bool is_mapped(Address address) {
   return !failed(system_call(SYS_mincore, round_down(address, kPageBytes), 1, &resident));
 }
 
-void count_cut_repeat(Thread& thread, const FaultPoint& point, Address record,
-                      std::uint64_t elements) {
+void count_cut_repeat(Thread& thread, const FaultPoint& point, std::uint64_t elements) {
   if (thread.variant.counts()) {
     thread.counts.edges[code_cache().edge_at(point.block, point.index, EdgeKind::kRepeat)] +=
         elements;
   }
-  if (thread.variant.traces()) return simulate_cut_repeat(thread, record, elements);
+  if (thread.variant.simulates()) return simulate_cut_repeat(thread, elements);
   thread.charge(static_cast<std::int64_t>(elements));
 }
 
@@ -42,29 +41,30 @@ void settle_after_fault(Thread& thread) {
   // A trap is reported after its instruction.
   const FaultPoint& point = cache.fault_point_for(host_pc - (info.si_signo == SIGTRAP ? 1 : 0));
   const Address copy = as_word(cache.code.start()) + point.code_offset;
-  const std::uint64_t repeats = thread[kScratch] - thread[kRcx];
+  const std::uint64_t scratch = thread[kScratch];
+  const std::uint64_t repeats = scratch - thread[kRcx];
   thread.unpark(point.parked);
   const Block& block = cache.blocks[point.block];
 
   if (point.kind == FaultKind::kSelfCheck) {
     // Translating its address again raises the right signal, if there is any.
     forget_fault(thread);
+    if (point.borrowed == kScratch) thread.state.borrowed = scratch;  // The program's rax.
     unstash_flags(thread);
     cache.discard_run(block.run);
     return leave_block_early(thread, point.block, 0, block.address);
   }
   if (point.kind == FaultKind::kFlagsInSlot) unstash_flags(thread);
   if (point.borrowed != kNoRegister) thread[point.borrowed] = thread.state.borrowed;
-  const Address record = thread.state.running + block.uncharged;
   std::uint16_t index = point.index;
   for (Address at = copy; at < as_word(host_pc) && index < block.instruction_count; ++index) {
     at += decode(at, as_word(cache.code.here())).length;
   }
   leave_block_early(thread, point.block, index,
                     block.address + point.offset_in_block + (as_word(host_pc) - copy));
-  if (point.kind == FaultKind::kRepeat) count_cut_repeat(thread, point, record, repeats);
+  if (point.kind == FaultKind::kRepeat) count_cut_repeat(thread, point, repeats);
   if (point.kind == FaultKind::kShortRepeat) {
-    count_cut_repeat(thread, point, record, static_cast<std::uint32_t>(repeats));
+    count_cut_repeat(thread, point, static_cast<std::uint32_t>(repeats));
   }
   if (info.si_addr == host_pc) info.si_addr = pointer_to<void>(thread.pc);
 }

@@ -27,7 +27,7 @@ class SystemCallTimer {
       // The clock of a forked child starts again.
       const std::uint64_t amount = amounts[index] > INT64_MAX ? 0 : amounts[index];
       thread_.counts.edges[leaving + 1 + index] += amount;
-      thread_.counts.node_events[context_][shared::kSystemCall + index] += amount;
+      thread_.counts.event(context_, shared::kSystemCall + index) += amount;
     }
   }
 

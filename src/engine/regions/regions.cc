@@ -56,7 +56,7 @@ void choose_variant(Thread& thread) {
   const Variant variant = variant_in(thread, thread.context());
   if (variant.is_paused != thread.variant.is_paused) {
     state.was_ever_switched = state.has_stale_frames = true;
-    if (variant.traces() && settings().persona != shared::Persona::kCachegrind) {
+    if (variant.simulates() && settings().persona != shared::Persona::kCachegrind) {
       empty_caches(thread);
     }
   }

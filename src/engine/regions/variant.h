@@ -18,7 +18,7 @@ struct Variant {
 
   [[nodiscard]] bool counts() const { return is_uncounted == 0; }
   // Caches stay warm outside a region.
-  [[nodiscard]] bool traces() const { return is_paused == 0 && settings().simulates(); }
+  [[nodiscard]] bool simulates() const { return is_paused == 0 && settings().simulates(); }
 };
 
 }  // namespace callscope::engine

@@ -99,6 +99,7 @@ void log_fixed_events(BlockId block, std::uint16_t index, shared::FixedEvents ev
 void log_node(NodeId id, const shared::Node& node) {
   the_log->nodes[id] = node;
   publish(the_log->sizes.nodes, sizes.nodes = id + 1);
+  if (id % shared::kNodesPerStep == 0) ring_collector();
 }
 
 }  // namespace callscope::engine

@@ -50,8 +50,9 @@ void release(void* memory, std::size_t bytes) {
   reserved_total -= round_up(bytes, kPageBytes);
 }
 
-void prefer_huge_pages(void* memory, std::size_t bytes) {
-  system_call(SYS_madvise, memory, bytes, MADV_HUGEPAGE);
+void prefer_huge_pages(void* memory, std::size_t bytes, std::size_t small_bytes) {
+  if (bytes <= small_bytes) return;
+  system_call(SYS_madvise, as_word(memory) + small_bytes, bytes - small_bytes, MADV_HUGEPAGE);
 }
 
 std::size_t reserved_bytes() { return reserved_total; }

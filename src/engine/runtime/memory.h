@@ -24,7 +24,10 @@ constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t unit) {
 std::byte* reserve_near(std::size_t bytes);
 std::byte* reserve_far(std::size_t bytes);
 void release(void* memory, std::size_t bytes);
-void prefer_huge_pages(void* memory, std::size_t bytes);
+// Only past the first `small_bytes`. A huge page costs a short run more than it saves, above all in
+// a virtual machine whose host has taken it back.
+void prefer_huge_pages(void* memory, std::size_t bytes,
+                       std::size_t small_bytes = 4 * kHugePageBytes);
 // How much of the address-space limit the engine uses up.
 std::size_t reserved_bytes();
 
@@ -51,12 +54,7 @@ class StableArray {
       : items_(reinterpret_cast<T*>(reserve_far(capacity * sizeof(T)))),
         capacity_(capacity),
         contents_(contents) {
-    // A short run should not pay for clearing a huge page.
-    constexpr std::size_t kSmallBytes = kHugePageBytes / 4;
-    items_ = reinterpret_cast<T*>(as_word(items_) + kHugePageBytes - kSmallBytes);
-    capacity_ -= kHugePageBytes / sizeof(T);
-    prefer_huge_pages(reinterpret_cast<std::byte*>(items_) + kSmallBytes,
-                      capacity * sizeof(T) - kHugePageBytes);
+    prefer_huge_pages(items_, capacity * sizeof(T));
   }
 
   std::uint32_t add(const T& item) {

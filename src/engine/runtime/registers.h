@@ -31,6 +31,9 @@ enum Register : std::uint8_t {
 inline constexpr Register kScratch = kR9;
 inline constexpr Register kShadowTop = kR10;  // The innermost frame of the shadow stack.
 inline constexpr Register kRunning = kR11;    // Instructions not yet charged to a context.
+// Code that simulates keeps those two in the thread's state, except within a call or a return.
+inline constexpr Register kSecondScratch = kShadowTop;
+inline constexpr Register kClock = kRunning;  // Orders the uses of cache lines.
 
 using RegisterSet = std::uint16_t;
 constexpr RegisterSet only(Register name) { return static_cast<RegisterSet>(1U << name); }

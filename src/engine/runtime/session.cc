@@ -14,12 +14,12 @@ using shared::SlotState;
 
 shared::Session* the_session;
 
+}  // namespace
+
 void ring_collector() {
   ++the_session->doorbell;
   futex_wake_all(&the_session->doorbell);
 }
-
-}  // namespace
 
 shared::Settings the_settings;
 

@@ -20,6 +20,7 @@ bool collector_is_gone();
 shared::SlotId claim_slot();
 // Replaces the memory at `where` with the slot's, or with private memory for kNone.
 void map_slot(shared::SlotId slot, void* where, std::size_t bytes);
+void ring_collector();
 void set_slot_state(shared::SlotId slot, shared::SlotState state);
 
 // Waits for the answer to the request in the thread's slot. False if there is no collector.

@@ -20,7 +20,7 @@ std::uint64_t& parked_value(MachineState& state, Register name) {
 
 // The memory is zero, which is a valid Thread. Constructing one would touch every page.
 Thread& add_thread(std::byte* memory) {
-  auto& thread = *reinterpret_cast<Thread*>(memory);
+  auto& thread = *reinterpret_cast<Thread*>(memory + simulator_bytes());
   system_call(SYS_mprotect, thread.engine_stack.data(), kPageBytes, PROT_NONE);
   thread.state.engine_stack = thread.engine_stack.data() + thread.engine_stack.size();
   thread.state.thread = &thread;
@@ -38,7 +38,7 @@ Thread& prepare(Thread& thread, ThreadGroup& group) {
   thread.variant = {};
   thread.regions = {};
   start_simulator(thread);
-  thread.state.running = 0;
+  thread.state.running = idle_running();
   thread.state.shadow_top = thread.shadow.reset(bottom_frame());
   return thread;
 }
@@ -46,8 +46,13 @@ Thread& prepare(Thread& thread, ThreadGroup& group) {
 }  // namespace
 
 void Thread::unpark(RegisterSet parked) {
-  if ((parked & only(kShadowTop)) != 0) state.shadow_top = pointer_to<Frame>((*this)[kShadowTop]);
-  if ((parked & only(kRunning)) != 0) state.running = static_cast<std::int64_t>((*this)[kRunning]);
+  if (variant.simulates()) {
+    if ((parked & only(kClock)) != 0) state.clock = (*this)[kClock];
+  } else {
+    if ((parked & only(kShadowTop)) != 0) state.shadow_top = pointer_to<Frame>((*this)[kShadowTop]);
+    if ((parked & only(kRunning)) != 0)
+      state.running = static_cast<std::int64_t>((*this)[kRunning]);
+  }
   for (const Register name : {kScratch, kShadowTop, kRunning}) {
     if ((parked & only(name)) != 0) (*this)[name] = parked_value(state, name);
   }
@@ -58,16 +63,20 @@ void Thread::park(RegisterSet parked) {
     if ((parked & only(name)) != 0) parked_value(state, name) = (*this)[name];
   }
   if ((parked & only(kShadowTop)) != 0) (*this)[kShadowTop] = as_word(state.shadow_top);
-  if ((parked & only(kRunning)) != 0) (*this)[kRunning] = state.running;
+  if ((parked & only(kRunning)) != 0) {
+    (*this)[kRunning] = variant.simulates() ? state.clock : state.running;
+  }
 }
 
 void Thread::charge(std::int64_t more) {
-  if (variant.traces()) {
-    state.running = static_cast<std::int64_t>(simulate_trace(*this, state.running + more));
-    return;
-  }
-  if (variant.counts()) counts.nodes[context()].instructions += state.running + more;
-  state.running = 0;
+  const std::int64_t running = std::exchange(state.running, idle_running()) - idle_running() + more;
+  if (!variant.counts()) return;
+  variant.simulates() ? charge_packed(*this, running) : add_instructions(running);
+}
+
+void Thread::add_instructions(std::int64_t count) {
+  (variant.simulates() ? counts.event(context(), shared::kInstruction)
+                       : counts.nodes[context()].instructions) += count;
 }
 
 std::size_t thread_bytes() {
@@ -109,7 +118,7 @@ Thread& acquire_thread(ThreadGroup& group) {
   for (Thread* thread = all_threads; thread != nullptr; thread = thread->next) {
     if (!thread->in_use) return prepare(*thread, group);
   }
-  return prepare(add_thread(reserve_far(thread_bytes())), group);
+  return prepare(add_thread(reserve_far(simulator_bytes() + thread_bytes())), group);
 }
 
 Thread* first_thread() { return all_threads; }

@@ -34,9 +34,14 @@ struct MachineState {
   std::uint32_t exit;
   Address program_gs;
   std::uint64_t second_borrowed;
-  Address trace_limit;
-  Address trace_limit_at_returns;  // Further on, since a return is the slowest place to stop.
+  std::uint64_t clock;
 };
+
+// A packed running count starts here. Its sign is then set before it is too large to add to a
+// context's, and not by what a block has left uncharged.
+inline constexpr std::int64_t kIdlePackedRunning = shared::packed_load(4096);
+inline constexpr std::int64_t kMostPackedUncharged = shared::packed_load(2048);
+inline std::int64_t idle_running() { return settings().simulates() ? kIdlePackedRunning : 0; }
 
 // Maps a context and a call edge to the callee's context. Ids are doubled, because an index can
 // be scaled by 8 but not by 16.
@@ -71,7 +76,6 @@ struct RegionState {
 };
 
 struct ExecCall;
-struct Simulator;
 
 struct Thread {
   alignas(shared::kPageBytes) std::array<std::byte, std::size_t{256} << 10> engine_stack;
@@ -87,7 +91,6 @@ struct Thread {
   ThreadStart start;
   Variant variant;  // Of the code that it runs, but for the name's suffix.
   RegionState regions;
-  Simulator* simulator;
   std::uint64_t random_words;
   ExecCall* exec_call;  // Owned. A vfork child leaves it for its parent to free.
   Thread* next;         // In the list of all threads, idle ones too.
@@ -106,6 +109,7 @@ struct Thread {
   [[nodiscard]] shared::NodeId context() const { return state.shadow_top->doubled_context / 2; }
   // Charges the running count and `more`, in the unit of a block's weight, and starts it anew.
   void charge(std::int64_t more);
+  void add_instructions(std::int64_t count);
   // Lets translated code run on, unless the thread is wanted again already.
   void arm_shadow_limit();
 };
@@ -133,7 +137,8 @@ void become_current_thread(Thread& thread);
 // Only the thread itself can ask for its name.
 void note_thread_name(Thread& thread);
 
-// Threads are reused, never freed. These need the engine's lock.
+// Threads are reused, never freed. These need the engine's lock. The first needs room for its
+// simulator too.
 Thread& adopt_first_thread(std::byte* memory, ThreadGroup& group);
 Thread& acquire_thread(ThreadGroup& group);
 Thread* first_thread();

@@ -1,142 +1,158 @@
 // Set-associative caches with true LRU. A line keeps its way and notes when it was last used, so
-// a hit writes one word. Each is a view of memory in which zeros are an empty cache.
+// a hit writes one word. Each class is a view of memory in which zeros are an empty cache.
 #pragma once
 
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <span>
+#include <type_traits>
+#include <utility>
 
 #include "engine/runtime/system_call.h"
 #include "engine/settings.h"
 
 namespace callscope::engine {
 
-// Finds the least `age(way)` with no branch on the ages, which the processor could not predict.
-template <typename Age>
-[[gnu::always_inline]] inline std::size_t oldest_way(std::size_t first, std::size_t count,
-                                                     Age age_of) {
-  constexpr int kWayBits = 10;
-  std::uint64_t oldest = UINT64_MAX;
-  const auto search = [&](std::size_t ways) {
-#pragma GCC unroll 8
-    for (std::size_t way = 0; way < ways; ++way) {
-      oldest = std::min(oldest, age_of(first + way) << kWayBits | way);
-    }
-  };
-  count == 8 ? search(8) : search(count);
-  return first + oldest % (1U << kWayBits);
+// Times advance by this. Their low byte is free for other uses.
+inline constexpr std::int32_t kTick = 256;
+
+struct Way {
+  std::uint64_t last_use;
+  std::uint64_t line;  // Its first address, or for code its number.
+};
+
+// Takes `count` elements from `memory`, and moves that past them.
+template <typename T>
+T* take_table(std::byte*& memory, std::size_t count) {
+  return reinterpret_cast<T*>(std::exchange(memory, memory + (count * sizeof(T) + 63) / 64 * 64));
 }
 
-// A table of hints finds an address's way without a search.
-class Cache {
+class Sets {
  public:
-  struct Way {
-    Address start;
-    std::uint64_t last_use;
-  };
-
-  Cache() = default;
-  // Takes its tables from `memory`, and moves that past them.
-  Cache(const shared::CacheGeometry& geometry, std::byte*& memory)
-      : ways_(reinterpret_cast<Way*>(memory)),
-        hints_(reinterpret_cast<std::uint32_t*>(ways_ + geometry.lines())),
+  Sets() = default;
+  Sets(const shared::CacheGeometry& geometry, std::byte*& memory)
+      : ways_(take_table<Way>(memory, geometry.lines())),
         shift_(std::countr_zero(geometry.line_bytes)),
         ways_per_set_(geometry.ways),
-        set_mask_(geometry.sets() - 1),
-        hint_mask_(hints_of(geometry) - 1) {
-    memory += bytes_for(geometry);
-  }
-
-  static std::size_t hints_of(const shared::CacheGeometry& geometry) {
-    return std::max<std::size_t>(std::bit_ceil(2 * geometry.lines()), 65536);
-  }
-  static std::size_t bytes_for(const shared::CacheGeometry& geometry) {
-    return geometry.lines() * sizeof(Way) + hints_of(geometry) * sizeof(std::uint32_t);
-  }
-
-  // An access over two lines uses both, and is at most one miss.
-  [[nodiscard, gnu::always_inline]] bool misses(Address address, std::uint64_t bytes,
-                                                std::uint64_t& now) const {
-    const Address first = address >> shift_;
-    const bool first_misses = line_misses(first, ++now);
-    return ((address + bytes - 1) >> shift_ != first && line_misses(first + 1, ++now)) ||
-           first_misses;
-  }
-
-  void prefetch_hint(Address address) const {
-    __builtin_prefetch(&hints_[address >> shift_ & hint_mask_]);
-  }
-  void prefetch_way(Address address) const {
-    __builtin_prefetch(&ways_[hints_[address >> shift_ & hint_mask_] / 2]);
-  }
+        set_mask_(geometry.sets() - 1) {}
 
   [[nodiscard]] Way* ways() const { return ways_; }
-  [[nodiscard]] std::uint32_t* hints() const { return hints_; }
+  [[nodiscard]] int shift() const { return shift_; }
+  [[nodiscard]] std::uint32_t first_way_of(Address address) const {
+    return (address >> shift_ & set_mask_) * ways_per_set_;
+  }
+  [[nodiscard]] std::span<Way> set_at(std::uint32_t first_way) const {
+    return {ways_ + first_way, ways_per_set_};
+  }
+
+  [[nodiscard]] Way& oldest(std::uint32_t first_way) const {
+    const std::span set = set_at(first_way);
+    return set.size() == 8 ? oldest_of_eight(set.data()) : oldest_of_many(set);
+  }
 
  private:
-  [[nodiscard, gnu::always_inline]] bool line_misses(Address line, std::uint64_t now) const {
-    const Address start = line << shift_;
-    std::uint32_t& hint = hints_[line & hint_mask_];
-    if (ways_[hint / 2].start != start) {
-      hint =
-          2 * oldest_way((line & set_mask_) * ways_per_set_, ways_per_set_, [&](std::size_t way) {
-            return (ways_[way].last_use + 1) & -std::uint64_t{ways_[way].start != start};
-          });
+  // These have no branch on the times, which the processor could not predict.
+  static std::uint64_t least(std::uint64_t one, std::uint64_t other) {
+    asm("cmp %1, %0; cmova %1, %0" : "+r"(one) : "r"(other) : "cc");
+    return one;
+  }
+
+  static Way& oldest_of_eight(Way* set) {
+    const auto key = [set](int way) {
+      std::uint64_t time = set[way].last_use;
+      asm("movb %b1, %b0" : "+r"(time) : "ir"(static_cast<std::uint8_t>(way * sizeof(Way))));
+      return time;
+    };
+    const std::uint64_t oldest = least(least(least(key(0), key(1)), least(key(2), key(3))),
+                                       least(least(key(4), key(5)), least(key(6), key(7))));
+    return *pointer_to<Way>(as_word(set) + oldest % kTick);
+  }
+
+  [[gnu::noinline]] static Way& oldest_of_many(std::span<Way> set) {
+    constexpr std::size_t kMostWays = 1024;
+    std::uint64_t oldest = UINT64_MAX;
+#pragma GCC unroll 4
+    for (std::size_t way = 0; way < set.size(); ++way) {
+      oldest = least(oldest, set[way].last_use / kTick * kMostWays + way);
     }
-    Way& way = ways_[hint / 2];
-    const bool is_miss = way.start != start;
-    way = {start, now};
-    return is_miss;
+    return set[oldest % kMostWays];
   }
 
   Way* ways_;
-  std::uint32_t* hints_;  // Twice the way's index, by the low bits of the line's number.
   int shift_;
   std::uint32_t ways_per_set_;
   std::size_t set_mask_;
-  std::size_t hint_mask_;
 };
 
-// Lines of code are numbered at translation, so one word for each says whether it is there.
-class InstructionCache {
+// Hints, by the low bits of a line's number, lead to the way of the last such line that was used.
+// A Hint is the way's address or its index.
+template <typename Hint>
+class Cache {
  public:
-  static constexpr std::uint32_t kMostLines = 1U << 24;
+  Cache() = default;
+  Cache(const shared::CacheGeometry& geometry, std::span<Hint> hints, std::byte*& memory)
+      : sets_(geometry, memory),
+        start_mask_(-Address{geometry.line_bytes}),
+        hints_(hints.data()),
+        hint_mask_(hints.size() - 1),
+        // Lines with one hint are in one set, unless there are more sets than hints.
+        rivals_mask_(hints.size() < geometry.sets() ? 0 : hint_mask_ << sets_.shift()) {}
 
-  InstructionCache() = default;
-  InstructionCache(const shared::CacheGeometry& geometry, std::uint64_t* last_uses,
-                   std::byte*& memory)
-      : last_uses_(last_uses),
-        lines_(reinterpret_cast<std::uint64_t*>(memory)),
-        shift_(std::countr_zero(geometry.line_bytes)),
-        ways_per_set_(geometry.ways),
-        set_mask_(geometry.sets() - 1) {
-    memory += bytes_for(geometry);
+  void reset_hints() const { std::fill_n(hints_, hint_mask_ + 1, hint_for(*sets_.ways())); }
+
+  [[nodiscard]] Address start_of(Address address) const { return address & start_mask_; }
+
+  // The quick part of misses().
+  [[nodiscard]] bool hits_hinted_way(Address start, std::uint64_t now) const {
+    Way& way = way_at(hint_of(start));
+    if (way.line != start) return false;
+    way.last_use = now;
+    return true;
   }
 
-  static std::size_t bytes_for(const shared::CacheGeometry& geometry) {
-    return geometry.lines() * sizeof(std::uint64_t);
-  }
-
-  [[nodiscard, gnu::always_inline]] bool misses(Address address, std::uint32_t line,
-                                                std::uint64_t& now) const {
-    const bool is_miss = last_uses_[line] == 0;
-    if (is_miss) {
-      std::uint64_t& chosen =
-          lines_[oldest_way((address >> shift_ & set_mask_) * ways_per_set_, ways_per_set_,
-                            [&](std::size_t way) { return last_uses_[lines_[way]]; })];
-      last_uses_[chosen] = 0;
-      chosen = line;
-    }
-    last_uses_[line] = ++now;
-    return is_miss;
+  [[nodiscard]] bool misses(Address start, std::uint64_t now) const {
+    if (hits_hinted_way(start, now)) return false;
+    Hint& hint = hint_of(start);
+    // Once the last line with this hint has left, so have those before it.
+    Way* found = ((way_at(hint).line ^ start) & rivals_mask_) == 0 ? search(start) : nullptr;
+    Way& way = found != nullptr ? *found : sets_.oldest(sets_.first_way_of(start));
+    way = {now, start};
+    hint = hint_for(way);
+    return found == nullptr;
   }
 
  private:
-  std::uint64_t* last_uses_;  // Zero for a line that is not in the cache.
-  std::uint64_t* lines_;
-  int shift_;
-  std::uint32_t ways_per_set_;
-  std::size_t set_mask_;
+  [[nodiscard]] Hint& hint_of(Address start) const {
+    return hints_[start >> sets_.shift() & hint_mask_];
+  }
+  [[nodiscard]] Way& way_at(Hint hint) const {
+    if constexpr (std::is_pointer_v<Hint>) {
+      return *hint;
+    } else {
+      return sets_.ways()[hint];
+    }
+  }
+  [[nodiscard]] Hint hint_for(Way& way) const {
+    if constexpr (std::is_pointer_v<Hint>) {
+      return &way;
+    } else {
+      return &way - sets_.ways();
+    }
+  }
+
+  [[nodiscard]] Way* search(Address start) const {
+    for (Way& way : sets_.set_at(sets_.first_way_of(start))) {
+      if (way.line == start) return &way;
+    }
+    return nullptr;
+  }
+
+  Sets sets_;
+  Address start_mask_;
+  Hint* hints_;
+  std::size_t hint_mask_;
+  Address rivals_mask_;
 };
 
 }  // namespace callscope::engine

@@ -80,16 +80,18 @@ Memory address_of(const Instruction& instruction, const Decoded& decoded,
 
 void find_register_changes(const ZydisDecodedInstruction& instruction,
                            std::span<const ZydisDecodedOperand> operands, MemoryUse& use) {
-  const bool pushes = instruction.mnemonic == ZYDIS_MNEMONIC_PUSH;
-  const bool moves_stack = pushes || instruction.mnemonic == ZYDIS_MNEMONIC_POP;
-  use.overwritten = 0;
-  if (moves_stack) use.stack_change = (pushes ? -1 : 1) * (instruction.operand_width / 8);
-  for (const ZydisDecodedOperand& operand : operands) {
-    if (operand.type == ZYDIS_OPERAND_TYPE_REGISTER &&
-        (operand.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0 &&
-        (!moves_stack || operand.visibility != ZYDIS_OPERAND_VISIBILITY_HIDDEN)) {
-      use.overwritten |= only(general_register(operand.reg.value));
-    }
+  constexpr std::int64_t kLargestChange = 1 << 20;
+  const ZydisMnemonic mnemonic = instruction.mnemonic;
+  use.overwritten = written_registers(operands);
+  if (mnemonic == ZYDIS_MNEMONIC_PUSH || mnemonic == ZYDIS_MNEMONIC_POP) {
+    use.stack_change = (mnemonic == ZYDIS_MNEMONIC_PUSH ? -1 : 1) * (instruction.operand_width / 8);
+    use.overwritten = written_registers(operands.first(instruction.operand_count_visible));
+  } else if ((mnemonic == ZYDIS_MNEMONIC_ADD || mnemonic == ZYDIS_MNEMONIC_SUB) &&
+             use.overwritten == only(kRsp) && instruction.operand_width == 64 &&
+             operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE &&
+             std::abs(operands[1].imm.value.s) < kLargestChange) {
+    use.stack_change = (mnemonic == ZYDIS_MNEMONIC_SUB ? -1 : 1) * operands[1].imm.value.s;
+    use.overwritten = 0;
   }
   // Zydis does not list these for every string instruction.
   if (instruction.meta.category == ZYDIS_CATEGORY_STRINGOP)
@@ -103,7 +105,6 @@ void add_saved_state(MemoryUse& use, MemoryAccess whole, bool is_extended) {
     use.storage[use.count] = {whole.address, bytes, whole.is_write};
     use.storage[use.count++].address.displacement += offset;
   };
-  use.kind = MemoryUse::Kind::kSavesState;
   add(0, 32);
   add(24, 8);
   for (std::int64_t index = 0; index < 16; ++index) add(160 + 16 * index, 16);
@@ -132,7 +133,7 @@ void add_update(MemoryUse& use, MemoryAccess access, const Decoded& decoded) {
 void find_memory_use(const Instruction& instruction, MemoryUse& use) {
   use.kind = instruction.flow == Flow::kRepeat ? MemoryUse::Kind::kRepeat : MemoryUse::Kind::kPlain;
   use.count = 0;
-  use.overwritten = UINT16_MAX;
+  use.overwritten = 0;
   use.stack_change = 0;
   Decoded decoded;
   if (!ZYAN_SUCCESS(decoded.read(instruction.address, instruction.length)) ||

@@ -28,14 +28,13 @@ struct Lanes {
 };
 
 struct MemoryUse {
-  // Any but a plain instruction must be the last of its block.
-  enum class Kind : std::uint8_t { kPlain, kAtomic, kSavesState, kRepeat, kLanes };
+  enum class Kind : std::uint8_t { kPlain, kAtomic, kRepeat, kLanes };
 
   [[nodiscard]] std::span<const MemoryAccess> accesses() const { return {storage.data(), count}; }
 
   Kind kind = Kind::kPlain;
-  RegisterSet overwritten = 0;  // Without the stack pointer of a push or a pop...
-  int stack_change = 0;         // ...which moves by this.
+  RegisterSet overwritten = 0;    // Without a stack pointer that only moves...
+  std::int64_t stack_change = 0;  // ...by this.
   Lanes lanes{};
   std::size_t count = 0;
   std::array<MemoryAccess, 35> storage;

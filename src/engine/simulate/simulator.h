@@ -1,5 +1,4 @@
-// Runs a thread's trace through its own caches and branch predictor. None of this needs the
-// engine's lock, or calls a library.
+// Each thread's own caches and branch predictor. None of this needs the engine's lock.
 #pragma once
 
 #include <cstdint>
@@ -8,18 +7,14 @@
 
 namespace callscope::engine {
 
-// Gives a new thread cold caches and an empty trace.
+// What must be reserved just before each Thread.
+std::size_t simulator_bytes();
+// Gives a new thread cold caches.
 void start_simulator(Thread& thread);
 void empty_caches(Thread& thread);
 
-// Returns where the trace starts, to be charged to `context`.
-Address begin_trace(Thread& thread, shared::NodeId context);
-// Simulates the trace up to `end`, and returns where it starts again.
-Address simulate_trace(Thread& thread, Address end);
-
-// The record at `record`, of which only the first `instructions` ran.
-void simulate_cut_record(Thread& thread, Address record, std::uint32_t instructions);
-// Then the elements that its last instruction did, if a fault stopped a `rep`.
-void simulate_cut_repeat(Thread& thread, Address record, std::uint64_t elements);
+void charge_packed(Thread& thread, std::int64_t packed);
+// The elements that a `rep` did before a fault stopped it.
+void simulate_cut_repeat(Thread& thread, std::uint64_t elements);
 
 }  // namespace callscope::engine

@@ -21,7 +21,7 @@ struct Node {
   std::uint32_t is_folded : 1;
   std::uint32_t is_on_path : 1;
   NodeId next_sibling;  // In a ring.
-  NodeId latest_child;  // A folded node has none, and holds its context here.
+  NodeId next_child;    // To try first. A folded node has none, and holds its context here.
 };
 static_assert(shared::kMaxEdges <= 1U << 24);
 
@@ -58,7 +58,7 @@ class ContextTree {
   }
 
   [[nodiscard]] NodeId context_of(NodeId node) const {
-    return nodes[node].is_folded != 0 ? nodes[node].latest_child : node;
+    return nodes[node].is_folded != 0 ? nodes[node].next_child : node;
   }
   [[nodiscard]] const Callee& callee_of(NodeId node) const {
     return callees[nodes[node].edge + nodes[node].is_twin];
@@ -81,31 +81,34 @@ class ContextTree {
   NodeId find(NodeId parent_id, EdgeId edge) {
     Node& parent = nodes[parent_id];
     if (parent.listed_children > kMaxListedChildren) return many_children_.find(parent_id, edge);
-    NodeId child = parent.latest_child;
     for (std::uint32_t left = parent.listed_children; left > 0; --left) {
-      child = nodes[child].next_sibling;
-      if (nodes[child].edge == edge) return parent.latest_child = child;
+      const Node& child = nodes[last_tried_ = parent.next_child];
+      parent.next_child = child.next_sibling;
+      if (child.edge != edge) continue;
+      __builtin_prefetch(&nodes[child.next_sibling]);
+      __builtin_prefetch(&nodes[child.next_child]);
+      return last_tried_;
     }
     return 0;
   }
 
+  // After find() has gone round the ring in vain.
   void adopt(NodeId parent_id, NodeId child) {
     Node& parent = nodes[parent_id];
     if (parent.listed_children > kMaxListedChildren) {
       return many_children_.insert(parent_id, nodes[child].edge, child);
     }
-    nodes[child].next_sibling = parent.listed_children == 0
-                                    ? child
-                                    : std::exchange(nodes[parent.latest_child].next_sibling, child);
-    parent.latest_child = child;
+    if (parent.listed_children == 0) parent.next_child = last_tried_ = child;
+    nodes[last_tried_].next_sibling = child;
+    nodes[child].next_sibling = parent.next_child;
     if (++parent.listed_children <= kMaxListedChildren) return;
-    do {
+    for (std::uint32_t left = parent.listed_children; left > 0; --left) {
       many_children_.insert(parent_id, nodes[child].edge, child);
       child = nodes[child].next_sibling;
-    } while (child != parent.latest_child);
+    }
   }
 
-  NodeId add(NodeId parent, EdgeId edge) {
+  [[gnu::noinline]] NodeId add(NodeId parent, EdgeId edge) {
     const NodeId id = nodes.size();
     move_path_to(parent);
     const bool is_twin = callees[edge].has_twin && occurrences_[callees[edge].identity] != 0;
@@ -127,7 +130,7 @@ class ContextTree {
                .edge = edge,
                .is_twin = is_twin,
                .is_folded = is_folded,
-               .latest_child = is_folded ? context : 0});
+               .next_child = is_folded ? context : 0});
     adopt(parent, id);
     if (settings().has_triggers && !is_folded) {
       note_triggers(id, parent, is_recursive ? 0 : callee.triggers);
@@ -175,6 +178,7 @@ class ContextTree {
   }
 
   std::uint32_t limit_;
+  NodeId last_tried_ = 0;
   Step* path_ = reserve_table<Step>(shared::kMaxNodes);
   std::uint32_t depth_ = 0;
   std::uint16_t* occurrences_ = reserve_table<std::uint16_t>(kFunctionKeyLimit);  // On the path.
@@ -185,17 +189,25 @@ class ContextTree {
 ContextTree* tree;
 bool tree_is_shared;
 
+struct TreeGuard {
+  TreeGuard() {
+    if (tree_is_shared) tree->lock.lock();
+  }
+  TreeGuard(const TreeGuard&) = delete;
+  TreeGuard& operator=(const TreeGuard&) = delete;
+  ~TreeGuard() {
+    if (tree_is_shared) tree->lock.unlock();
+  }
+};
+
 // Even, and small enough that adding a doubled context never carries into the edge's half.
 std::uint32_t scatter(EdgeId edge) { return (edge * 0x9e3779b1U >> 17) * 2; }
 
 }  // namespace
 
 NodeId node_for(NodeId caller, EdgeId edge) {
-  if (!tree_is_shared) return tree->find_or_add(caller, edge);
-  tree->lock.lock();
-  const NodeId node = tree->find_or_add(caller, edge);
-  tree->lock.unlock();
-  return node;
+  const TreeGuard guard;
+  return tree->find_or_add(caller, edge);
 }
 
 void start_context_tree(std::uint32_t limit) {
@@ -213,11 +225,24 @@ const Callee& callee_of_edge(EdgeId edge) { return tree->callees[edge]; }
 
 std::uint64_t context_key(EdgeId edge) { return std::uint64_t{edge} << 32 | scatter(edge); }
 
-extern "C" void callscope_fill_context_cache(Thread& thread, std::uint64_t key) {
+// The nodes that were made just after the wanted one tend to be wanted next, and lie beside it.
+extern "C" [[gnu::flatten]] void callscope_fill_context_cache(Thread& thread, std::uint64_t key) {
+  constexpr NodeId kReadAhead = 15;
+  const TreeGuard guard;
   const EdgeId edge = edge_of_key(key);
-  const NodeId node = node_for((static_cast<std::uint32_t>(key) - scatter(edge)) / 2, edge);
-  thread.context_cache[static_cast<std::uint16_t>(key) / 2] = {
-      key, 2 * node + tree->nodes[node].is_twin * kTwinMark, 2 * tree->context_of(node)};
+  const NodeId wanted =
+      tree->find_or_add((static_cast<std::uint32_t>(key) - scatter(edge)) / 2, edge);
+  const auto remember = [&](std::uint64_t its_key, NodeId id) {
+    __builtin_prefetch(&thread.counts.nodes[id]);
+    thread.context_cache[static_cast<std::uint16_t>(its_key) / 2] = {
+        its_key, 2 * id + tree->nodes[id].is_twin * kTwinMark, 2 * tree->context_of(id)};
+  };
+  if (wanted + kReadAhead < tree->nodes.size()) {
+    for (NodeId id = wanted + kReadAhead; id > wanted; --id) {
+      remember(context_key(tree->nodes[id].edge) + 2 * std::uint64_t{tree->nodes[id].parent}, id);
+    }
+  }
+  remember(key, wanted);
 }
 
 NodeId context_of(NodeId node) { return tree->context_of(node); }

@@ -17,7 +17,8 @@
 #include "engine/launch/executable.h"
 #include "engine/runtime/engine_scope.h"
 #include "engine/runtime/session.h"
-#include "engine/simulate/replay_code.h"
+#include "engine/simulate/probes.h"
+#include "engine/simulate/simulator.h"
 #include "engine/stacks/context_tree.h"
 #include "engine/startup/elf_loader.h"
 #include "engine/startup/initial_stack.h"
@@ -38,8 +39,8 @@ Thread& start_engine(const launch::Handover& handover, const InitialStack& stack
   start_context_tree(settings().context_limit);
 
   static ThreadGroup group;
-  std::byte* memory = reserve_near(CodeCache::kBytes + thread_bytes());
-  Thread& thread = adopt_first_thread(memory + CodeCache::kBytes, group);
+  std::byte* memory = reserve_near(CodeCache::bytes() + simulator_bytes() + thread_bytes());
+  Thread& thread = adopt_first_thread(memory + CodeCache::bytes(), group);
   attach_counters(thread, log_slot() == kNone ? kNone : claim_slot(), log_slot());
   const char* slash = std::strrchr(handover.name, '/');
   prctl(PR_SET_NAME, slash == nullptr ? handover.name : slash + 1);
@@ -47,7 +48,7 @@ Thread& start_engine(const launch::Handover& handover, const InitialStack& stack
   check_processor();
   the_code_cache = new CodeCache(memory, thread);
   emit_common_code();
-  if (settings().simulates()) start_replay_code();
+  if (settings().simulates()) emit_bridges();
   install_signal_stack(thread);
   adopt_signal_actions(group);
   return thread;

@@ -73,8 +73,8 @@ void Assembler::arithmetic(Width width, int operation, Register name, std::int32
   fits_8_bits(constant) ? bytes({constant}) : value(constant);
 }
 
-void Assembler::store_constant(const Memory& to, std::uint32_t constant, Width width) {
-  encode(width, 0xc7, 0, to, 4);
+void Assembler::store_constant(const Memory& to, std::uint32_t constant) {
+  encode(Width::k32, 0xc7, 0, to, 4);
   value(constant);
 }
 
@@ -112,9 +112,14 @@ void Assembler::move_constant(Register to, std::uint64_t constant) {
   }
 }
 
-void Assembler::compare_4_bytes(const Memory& left, std::uint32_t constant) {
-  encode(Width::k32, 0x81, 7, left, 4);
-  value(constant);
+void Assembler::compare_memory(Address left, const Memory& right, std::size_t count) {
+  const Width width = count == 8 ? Width::k64 : Width::k32;
+  const int is_wide = count == 1 ? 0 : 1;
+  if (count == 2) bytes({0x66});
+  prefix_and_opcode(width, 0xa0 | is_wide, 0, 0, 0);
+  value(left);
+  if (count == 2) bytes({0x66});
+  encode(width, 0x3a | is_wide, kRax, right);
 }
 
 void Assembler::compare_byte(const Memory& left, std::uint8_t constant) {

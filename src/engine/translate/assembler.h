@@ -42,7 +42,9 @@ enum Condition : std::uint8_t {
   kAboveOrEqual = 3,
   kEqual = 4,
   kNotEqual = 5,
-  kAbove = 7
+  kAbove = 7,
+  kSign = 8,
+  kOddParity = 11,
 };
 constexpr Condition opposite(Condition condition) { return Condition(condition ^ 1); }
 
@@ -83,7 +85,7 @@ class Assembler {
   void store(const Memory& to, Register from, Width width = Width::k64) {
     encode(width, 0x89, from, to);
   }
-  void store_constant(const Memory& to, std::uint32_t constant, Width width = Width::k32);
+  void store_constant(const Memory& to, std::uint32_t constant);
   void set_if(Condition condition, const Memory& byte) {
     encode(Width::k32, 0x0f90 | condition, 0, byte);
   }
@@ -91,18 +93,14 @@ class Assembler {
   void store_32_bytes(const Memory& to, int vector);
   void store_64_bytes(const Memory& to, int vector);
   void store_bit_mask(const Memory& to, int mask);
-  void load_if(Condition condition, Register to, const Memory& from) {
-    encode(Width::k64, 0x0f40 | condition, to, from);
-  }
   void move(Register to, Register from, Width width = Width::k64) { encode(width, 0x8b, to, from); }
   void move_constant(Register to, std::uint64_t constant);
   void zero_extend_16(Register to, Register from) { encode(Width::k32, 0x0fb7, to, from); }
   void load_address(Register to, const Memory& from) { encode(Width::k64, 0x8d, to, from); }
   void push(const Memory& from) { encode(Width::k32, 0xff, 6, from); }
   void push(Register from) { bytes({0x40 | from >> 3, 0x50 | (from & 7)}); }
-  // These three are only for the low bytes of rax to rbx.
-  void load_byte(Register to, const Memory& from) { encode(Width::k32, 0x0fb6, to, from); }
-  void store_byte(const Memory& to, Register from) { encode(Width::k32, 0x88, from, to); }
+  // These two are not for the low bytes of rsp to rdi.
+  void zero_extend_8(Register to, Register from) { encode(Width::k32, 0x0fb6, to, from); }
   void set_if(Condition condition, Register to) { encode(Width::k32, 0x0f90 | condition, 0, to); }
   void pop(Register to) { bytes({0x40 | to >> 3, 0x58 | (to & 7)}); }
 
@@ -120,13 +118,19 @@ class Assembler {
     arithmetic(Width::k64, 0, to, constant);
   }
   void subtract(Register to, Register from, Width width) { encode(width, 0x2b, to, from); }
-  void increment(Register name) { encode(Width::k64, 0xff, 0, name); }
+  void add_byte_with_carry(const Memory& to, int constant) {
+    encode(Width::k32, 0x80, 2, to, 1);
+    bytes({constant});
+  }
   void add_constant(Register to, std::int32_t constant) { arithmetic(Width::k64, 0, to, constant); }
-  void and_constant(Register to, std::int32_t constant) { arithmetic(Width::k32, 4, to, constant); }
+  void and_constant(Register to, std::int32_t constant, Width width = Width::k32) {
+    arithmetic(width, 4, to, constant);
+  }
   void compare_constant(Register left, std::int32_t constant) {
     arithmetic(Width::k64, 7, left, constant);
   }
-  // Not for rsp to rdi.
+  // These two are not for rsp to rdi.
+  void double_low_byte(Register name) { encode(Width::k32, 0x00, name, name); }
   void test_low_byte(Register name, int mask) {
     encode(Width::k32, 0xf6, 0, name);
     bytes({mask});
@@ -137,16 +141,21 @@ class Assembler {
     encode(Width::k32, 0x69, to, from);
     value(constant);
   }
+  void shift_left(Register name, int count) {
+    encode(Width::k32, 0xc1, 4, name);
+    bytes({count});
+  }
   void shift_right(Register name, int count) {
     encode(Width::k32, 0xc1, 5, name);
     bytes({count});
   }
+  void test(Register name) { encode(Width::k64, 0x85, name, name); }
   void compare(Register left, const Memory& right) { encode(Width::k64, 0x3b, left, right); }
   void compare_constant(const Memory& left, std::int32_t constant, Width width = Width::k64) {
     arithmetic(width, 7, left, constant);
   }
-  // These two always end with the whole constant.
-  void compare_4_bytes(const Memory& left, std::uint32_t constant);
+  // Compares 1, 2, 4 or 8 bytes, through rax.
+  void compare_memory(Address left, const Memory& right, std::size_t count);
   void compare_byte(const Memory& left, std::uint8_t constant);
 
   // Moves the status flags into ax, and back.
@@ -161,7 +170,6 @@ class Assembler {
   }
   void jump(const Memory& target) { encode(Width::k32, 0xff, 4, target); }
   void call(const Memory& target) { encode(Width::k32, 0xff, 2, target); }
-  void jump(Register target) { encode(Width::k32, 0xff, 4, target); }
   void call(Register target) { encode(Width::k32, 0xff, 2, target); }
   void return_and_drop(std::uint16_t argument_bytes);
 

@@ -34,32 +34,28 @@ void BlockWriter::mark(Address address, FaultKind kind, Register borrowed) {
        .kind = kind});
 }
 
-void BlockWriter::check_code(bool flags_dead) {
+void BlockWriter::check_code(bool flags_dead, bool uses_scratch) {
   const Address address = cache_.blocks[block_].address;
+  if (!uses_scratch) sequence_.park_also(only(kScratch));
+  const bool has_scratch = (parked() & only(kScratch)) != 0;
   Sequence check(parked(), flags_dead);
+  if (has_scratch) check.keep_rax_in_scratch();
   check.stash_flags();
-  mark(address, FaultKind::kSelfCheck);
+  mark(address, FaultKind::kSelfCheck, has_scratch ? kScratch : kNoRegister);
   cache_.check_bytes.push_back(check.check_code({.kind = ExitKind::kStale, .block = block_}));
   check.finish();
 }
 
-void BlockWriter::unpark_for(const Instruction& instruction) {
-  if ((parked() & instruction.parkable_used) != 0)
-    sequence_.repark(parked() & ~instruction.parkable_used);
-}
-
-void BlockWriter::prepare_to_leave(const Instruction* branch) {
-  if (!cache_.variant.traces()) return;
-  if (branch != nullptr) tracer_.before_instruction(index_);
-  sequence_.park_also(only(kRunning));
-  if (branch != nullptr && branch->flow == Flow::kConditionalJump) {
-    tracer_.note_taken_if(Condition(branch->opcode & 15));
-  }
+// Code that simulates has all registers parked between its blocks.
+void BlockWriter::prepare_to_leave(bool by_instruction) {
+  if (!cache_.variant.simulates()) return;
+  if (by_instruction) probes_.before_instruction(index_);
+  sequence_.repark(kAllParked);
 }
 
 void BlockWriter::copy(const Instruction& instruction) {
-  tracer_.before_instruction(index_);
-  unpark_for(instruction);
+  probes_.before_instruction(index_);
+  sequence_.unpark_for(instruction);
   if (instruction.flow == Flow::kRepeat) {
     copy_repeated(instruction);
   } else if (instruction.uses_gs) {
@@ -134,7 +130,7 @@ void BlockWriter::copy_repeated(const Instruction& instruction) {
     counting.finish();
   }
   out_.land(nothing_to_do);
-  tracer_.after_repeat(instruction);
+  probes_.after_repeat(instruction);
 }
 
 void BlockWriter::push_return_address(const Instruction& call) {
@@ -146,7 +142,7 @@ void BlockWriter::push_return_address(const Instruction& call) {
 
 // Leaves it in the scratch register, which still holds the program's value while it is read.
 void BlockWriter::load_branch_target(const Instruction& instruction) {
-  unpark_for(instruction);
+  sequence_.unpark_for(instruction);
   sequence_.park_also(only(kScratch));
   Operands operands = decode_operands(instruction);
   Memory& memory = operands.branch_memory;
@@ -167,22 +163,27 @@ void BlockWriter::load_branch_target(const Instruction& instruction) {
   } else {
     out_.load(kScratch, memory);
   }
-  tracer_.note_indirect_target();
+  prepare_to_leave(false);
 }
 
-ExitId BlockWriter::look_up_target(const Exit& exit) {
+ExitId BlockWriter::look_up_target(const Instruction& instruction, const Exit& exit) {
   // The exit leaves the flags stashed, so that the lookup can simply be run again.
   const ExitId id = Sequence(parked(), true).add_exit(exit);
   cache_.exits[id].indirect = cache_.allocate<IndirectSite>();
   Sequence lookup(parked(), false);
   lookup.stash_flags();
+  if (cache_.variant.simulates() && settings().simulates_branches &&
+      instruction.flow != Flow::kReturn) {
+    probe_indirect_branch(lookup, block_);
+  }
   lookup.look_up_target(id);
   return id;
 }
 
 void BlockWriter::indirect_jump(const Instruction& instruction, bool pops_target) {
   load_branch_target(instruction);
-  look_up_target({.kind = ExitKind::kIndirectJump, .is_disguised = pops_target, .block = block_});
+  look_up_target(instruction,
+                 {.kind = ExitKind::kIndirectJump, .is_disguised = pops_target, .block = block_});
   out_.jump(at(kRax, offsetof(IndirectSite::Entry, code)));
 }
 
@@ -193,6 +194,7 @@ void BlockWriter::call(const Instruction& instruction) {
     load_branch_target(instruction);
     sequence_.repark(kAllParked);
     const ExitId exit = look_up_target(
+        instruction,
         {.kind = ExitKind::kIndirectCall, .block = block_, .target = instruction.end()});
     mark(instruction.address, FaultKind::kFlagsInSlot);
     out_.call(at(kRax, offsetof(IndirectSite::Entry, code)));

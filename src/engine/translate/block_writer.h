@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/simulate/block_tracer.h"
+#include "engine/simulate/block_probes.h"
 #include "engine/translate/instruction.h"
 #include "engine/translate/sequences.h"
 
@@ -10,20 +10,20 @@ namespace callscope::engine {
 // each place where one of them can fault.
 class BlockWriter {
  public:
-  BlockWriter(BlockId block, std::span<const PlannedInstruction> instructions)
+  BlockWriter(BlockId block, BlockId parent, std::span<const PlannedInstruction> instructions,
+              const Place& place)
       : block_(block),
         sequence_(cache_.blocks[block].parked, true),
-        tracer_(block, instructions, sequence_) {}
+        probes_(block, parent, instructions, place, sequence_) {}
 
   [[nodiscard]] RegisterSet parked() const { return sequence_.parked(); }
 
   // Leaves for the engine if the block's bytes are no longer what they are now.
-  void check_code(bool flags_dead);
+  void check_code(bool flags_dead, bool uses_scratch);
   void copy(const Instruction& instruction);
 
   // Comes before each of those below, and after a block's last copy.
-  void prepare_to_leave(const Instruction* branch = nullptr);
-  void note_taken() { tracer_.note_taken(); }
+  void prepare_to_leave(bool by_instruction);
 
   // These end the block.
   void push_return_address(const Instruction& call);
@@ -32,19 +32,18 @@ class BlockWriter {
   void ask_engine(const Instruction& instruction);
 
  private:
-  void unpark_for(const Instruction& instruction);
   void mark(Address address, FaultKind kind = FaultKind::kPlain, Register borrowed = kNoRegister);
   void copy_relative(const Instruction& instruction);
   void copy_with_gs(const Instruction& instruction);
   void copy_repeated(const Instruction& instruction);
   void load_branch_target(const Instruction& instruction);
-  ExitId look_up_target(const Exit& exit);
+  ExitId look_up_target(const Instruction& instruction, const Exit& exit);
 
   CodeCache& cache_ = code_cache();
   Assembler& out_ = cache_.code;
   BlockId block_;
   Sequence sequence_;
-  BlockTracer tracer_;
+  BlockProbes probes_;
   std::uint16_t index_ = 0;
   HostCode copied_up_to_ = nullptr;
 };

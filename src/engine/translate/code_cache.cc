@@ -22,6 +22,7 @@ CodeCache::CodeCache(std::byte* memory, Thread& first_thread)
     : code(reinterpret_cast<HostCode>(memory), kCodeBytes),
       stubs(reinterpret_cast<HostCode>(memory + kCodeBytes), kStubBytes - kSideBytes),
       side_paths(stubs.start() + kStubBytes - kSideBytes, kSideBytes),
+      detours(reinterpret_cast<HostCode>(memory + kBytes), kDetourBytes),
       only_thread_(&first_thread),
       data_(memory + kCodeBytes + kStubBytes),
       data_end_(memory + kBytes),
@@ -29,7 +30,25 @@ CodeCache::CodeCache(std::byte* memory, Thread& first_thread)
   if (mprotect(memory, kCodeBytes + kStubBytes, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) {
     fail("this system forbids memory that is both writable and executable");
   }
-  prefer_huge_pages(memory, kBytes);
+  mprotect(detours.start(), bytes() - kBytes, PROT_READ | PROT_WRITE | PROT_EXEC);
+  prefer_huge_pages(code.start(), kCodeBytes, 0);
+  prefer_huge_pages(stubs.start(), kStubBytes - kSideBytes);
+  prefer_huge_pages(data_, kDataBytes, kHugePageBytes);
+  prefer_huge_pages(detours.start(), bytes() - kBytes, 0);
+}
+
+void CodeCache::check_room() const {
+  for (const Assembler* area : {&code, &stubs, &side_paths, &detours}) area->check_room();
+}
+
+std::int64_t CodeCache::weight_before(BlockId block, std::uint16_t index) const {
+  const Variant its = blocks[block].variant;
+  if (!its.counts() || !its.simulates()) return index;
+  std::int64_t weight = 0;
+  for (std::uint16_t before = 0; before < index; ++before) {
+    weight += shared::pack(fixed_events[blocks[block].first_weight + before]);
+  }
+  return weight;
 }
 
 void* CodeCache::allocate_bytes(std::size_t count) {

@@ -39,20 +39,22 @@ struct Block {
   HostCode call_entry;  // Null until something calls it.
   // The true running count on entry, less the one that is stored. Edges without a counter need no
   // addition either, because the difference is known here.
-  std::int32_t uncharged;
+  std::int64_t uncharged;
+  // What it adds to the running count: its instructions, or under simulation its packed events.
+  std::int64_t weight;
   Variant variant;
   RunId run;
   FunctionKey function;
   EdgeId entry_edge;  // Counts entries from the engine. Zero until there is one.
   Traits traits;      // As they are at the block's end.
-  // What it adds to the running count: its instructions, or the bytes of its record in the trace.
-  std::uint16_t weight;
   std::uint16_t instruction_count;
   std::uint16_t last_instruction_offset;
   std::uint16_t length;
   RegisterSet parked;  // On entry.
   BlockId next_in_bucket = 0;
-  std::uint32_t replay_header = 0;  // Of its records in a trace.
+  std::uint32_t first_weight : 30 = 0;  // An index into CodeCache::fixed_events.
+  bool skips_first_line : 1 = false;    // Its parent has just fetched it. Other edges must.
+  bool ends_in_simulated_branch : 1 = false;
 };
 
 enum class ExitKind : std::uint8_t {
@@ -136,15 +138,20 @@ class CodeCache {
   static constexpr std::size_t kSideBytes = std::size_t{32} << 20;  // Of those.
   static constexpr std::size_t kDataBytes = std::size_t{192} << 20;
   static constexpr std::size_t kBytes = kCodeBytes + kStubBytes + kDataBytes;
+  static constexpr std::size_t kDetourBytes = std::size_t{512} << 20;  // Only under simulation.
   static constexpr std::size_t kMaxRunBytes = 4608;
 
-  // `first_thread` lies just after the cache.
+  static std::size_t bytes() { return kBytes + (settings().simulates() ? kDetourBytes : 0); }
+
+  // `first_thread` and its simulator lie just after the cache.
   CodeCache(std::byte* memory, Thread& first_thread);
 
   // While there is one thread, its state is addressed directly. That is faster than through `gs`,
   // where some processors take eight cycles to read back what was just stored.
   [[nodiscard]] Thread* only_thread() const { return only_thread_; }
   void share_between_threads();
+  // Comes before each translation.
+  void check_room() const;
 
   // Near the code, but on other pages, because a write near running code flushes the pipeline.
   template <typename T>
@@ -158,6 +165,9 @@ class CodeCache {
   void register_run(RunId id);
   // The counter of something that happens at one instruction of a block.
   EdgeId edge_at(BlockId block, std::uint16_t index, EdgeKind kind);
+
+  // Of the block's instructions before `index`.
+  [[nodiscard]] std::int64_t weight_before(BlockId block, std::uint16_t index) const;
 
   // Whether discarding `to` could leave `from` in use, so that a link between them must be undone.
   [[nodiscard]] bool outlives(BlockId from, BlockId to) const;
@@ -179,11 +189,13 @@ class CodeCache {
   Assembler code;
   Assembler stubs;
   Assembler side_paths;  // Code that has stubs of its own, and cannot fault.
+  Assembler detours;     // Into the simulator.
   StableArray<Block> blocks{shared::kMaxBlocks, "blocks of code"};
   StableArray<Exit> exits{2 * shared::kMaxBlocks, "exits from code"};
   StableArray<Run> runs{shared::kMaxBlocks, "blocks of code"};
   StableArray<FaultPoint> fault_points{4 * shared::kMaxBlocks, "instructions"};
   std::vector<HostCode> check_bytes;
+  std::vector<shared::FixedEvents> fixed_events;
   HostCode enter_engine = nullptr;
   HostCode context_miss = nullptr;
   HostCode return_to_engine = nullptr;

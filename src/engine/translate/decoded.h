@@ -49,6 +49,17 @@ inline Register general_register(ZydisRegister name) {
   return is_general ? Register(whole - ZYDIS_REGISTER_RAX) : kNoRegister;
 }
 
+inline RegisterSet written_registers(std::span<const ZydisDecodedOperand> operands) {
+  RegisterSet written = 0;
+  for (const ZydisDecodedOperand& operand : operands) {
+    if (operand.type == ZYDIS_OPERAND_TYPE_REGISTER &&
+        (operand.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0) {
+      written |= only(general_register(operand.reg.value));
+    }
+  }
+  return written;
+}
+
 // A base or an index that is no general register is left out.
 inline Memory memory_of(const ZydisDecodedOperand& operand, bool has_32_bit_address) {
   return {

@@ -208,7 +208,9 @@ Instruction decode(Address address, Address limit) {
                         source.mnemonic == ZYDIS_MNEMONIC_RDGSBASE ||
                         source.mnemonic == ZYDIS_MNEMONIC_WRGSBASE;
   if (may_use_parkable(decoded)) {
-    instruction.parkable_used = registers_of(decoded.operands()) & kAllParked;
+    const auto operands = decoded.operands();
+    instruction.parkable_used = registers_of(operands) & kAllParked;
+    instruction.parkable_written = written_registers(operands) & kAllParked;
   }
   describe_flags(source, instruction);
   describe_target(decoded, instruction);

@@ -38,6 +38,7 @@ struct Instruction {
   Address address = 0;
   Address target = 0;  // Of a direct branch or a rip-relative operand. For `ret`, its operand.
   RegisterSet parkable_used = 0;
+  RegisterSet parkable_written = 0;
   StatusFlags flags_read = 0;
   StatusFlags flags_overwritten = 0;
   std::uint8_t length = 0;

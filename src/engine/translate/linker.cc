@@ -4,6 +4,7 @@
 
 #include "engine/regions/name_suffixes.h"
 #include "engine/regions/regions.h"
+#include "engine/simulate/probes.h"
 #include "engine/stacks/context_tree.h"
 #include "engine/translate/translator.h"
 
@@ -121,6 +122,7 @@ BlockId emit_jump(const Exit& exit, Address address) {
   Sequence sequence(exit.parked, target.flags_dead(),
                     is_indirect ? Sequence::Flags::kInSlot : Sequence::Flags::kLive);
   Arrival arrival = after(exit.block, exit.parked, exit.falls_through);
+  if (!exit.falls_through) probe_last_branch(sequence, exit.block, true);
   if (target.place.is_stub && source.traits.stub_hops < kMaxStubHops) {
     sequence.finish();
     return copy_stub(target, arrival, false);
@@ -198,8 +200,7 @@ bool can_overwrite(const Exit& exit) {
 
 Exit& begin_link(ExitId id) {
   CodeCache& cache = code_cache();
-  cache.code.check_room();
-  cache.stubs.check_room();
+  cache.check_room();
   cache.variant = cache.blocks[cache.exits[id].block].variant;
   return cache.exits[id];
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "engine/simulate/memory_use.h"
 #include "engine/translate/code_cache.h"
 
 namespace callscope::engine {
@@ -11,6 +10,8 @@ namespace {
 
 constexpr std::size_t kMaxInstructions = 240;
 static_assert(kMaxInstructions * 19 <= CodeCache::kMaxRunBytes);
+// The load of a block must stay below kMostPackedUncharged, though `xsave` makes 35 accesses.
+constexpr std::size_t kMaxPackedInstructions = 48;
 
 using Plan = std::vector<PlannedInstruction>;
 
@@ -34,13 +35,6 @@ bool parks_everything(const Instruction& instruction) {
   return instruction.flow == Flow::kCall || instruction.flow == Flow::kIndirectCall;
 }
 
-bool ends_record(const Instruction& instruction) {
-  if (!code_cache().variant.traces()) return false;
-  static MemoryUse use;
-  find_memory_use(instruction, use);
-  return use.kind != MemoryUse::Kind::kPlain;
-}
-
 void mark_jump_targets(Plan& plan) {
   for (auto jump = plan.begin(); jump != plan.end(); ++jump) {
     if (jump->flow != Flow::kConditionalJump && jump->flow != Flow::kCountedJump &&
@@ -50,7 +44,6 @@ void mark_jump_targets(Plan& plan) {
     const auto target = std::ranges::lower_bound(plan, jump->target, {}, &Instruction::address);
     if (target == plan.end() || target->address != jump->target) continue;
     target->starts_block = true;
-    target->only_falls_into = false;
     if (target > jump || std::any_of(target, jump, parks_everything)) continue;
     // Otherwise each trip would park a register only to unpark it again.
     for (auto inside = target; inside != jump; ++inside)
@@ -69,11 +62,10 @@ const Plan& plan_run(Address start, const Place& place, bool is_private) {
     static_cast<Instruction&>(next) = place.is_stable ? decode_stable(address, place.readable_end)
                                                       : decode(address, place.readable_end);
     next.starts_block = starts_block || !next.can_run();
-    next.only_falls_into = plan.size() > 1 && plan.end()[-2].flow <= Flow::kConditionalJump;
     // A store may rewrite the very next instruction, which must then be checked again.
     starts_block = next.ends_block() ||
                    (!place.is_stable && decode_operands(next).writes_off_stack) ||
-                   ends_record(next);
+                   (settings().simulates() && plan.size() % kMaxPackedInstructions == 0);
     const std::optional<Address> following = successor(next, place);
     if (!following || !place.in_piece(*following) || plan.size() == kMaxInstructions ||
         (!is_private && code_cache().find_block(*following) != kNone)) {

@@ -10,7 +10,6 @@ namespace callscope::engine {
 
 struct PlannedInstruction : Instruction {
   bool starts_block = false;
-  bool only_falls_into = false;   // As far as its run shows.
   RegisterSet unpark_before = 0;  // At a loop's head: all that the loop uses.
 };
 

@@ -1,10 +1,12 @@
 #include "engine/translate/sequences.h"
 
+#include <bit>
 #include <cstddef>
+#include <optional>
 
-#include "engine/simulate/replay_code.h"
+#include "engine/simulate/probes.h"
 #include "engine/stacks/context_tree.h"
-#include "engine/translate/instruction.h"
+#include "engine/translate/thread_operands.h"
 
 namespace callscope::engine {
 
@@ -14,45 +16,24 @@ extern "C" void callscope_context_miss();
 namespace {
 
 constexpr std::int64_t kFrameBytes = sizeof(Frame);
+constexpr std::int32_t kMostDroppedBytes = 256;
 constexpr std::uint64_t kAlignmentCheckFlag = 1U << 18;
-
-Memory through_gs(std::size_t offset_in_thread) {
-  return {.displacement = static_cast<std::int64_t>(offset_in_thread) - kGsOffset,
-          .segment_prefix = kGsPrefix};
-}
 
 Memory from_keeper(Register keeper, std::size_t offset_in_thread) {
   return at(keeper, through_gs(offset_in_thread).displacement);
 }
 
-Memory in_thread(std::size_t offset) {
-  const Thread* thread = code_cache().only_thread();
-  return thread == nullptr ? through_gs(offset)
-                           : nearby(reinterpret_cast<const std::byte*>(thread) + offset);
-}
-
-// An element of a table of 16-byte entries.
-Memory in_table(std::size_t offset, Register doubled_index) {
-  Memory memory = through_gs(offset);
-  memory.index = doubled_index;
-  memory.scale_shift = 3;
-  return memory;
-}
-
+// The tables have entries of 16 bytes, and their indexes are doubled.
 Memory in_context_cache(std::size_t member) {
-  return in_table(offsetof(Thread, context_cache) + member, kRunning);
+  return in_table(offsetof(Thread, context_cache) + member, kRunning, 3);
+}
+Memory in_node_counts(std::size_t member) {
+  return in_table(offsetof(Thread, counts.nodes) + member, kScratch, 3);
 }
 
-Memory parked_slot(Register name) {
-  return in_thread(offsetof(Thread, state.parked) + sizeof(std::uint64_t) * (name - kScratch));
-}
-Memory edge_counter(EdgeId edge) {
-  return in_thread(offsetof(Thread, counts.edges) + sizeof(std::uint64_t) * edge);
-}
-Memory borrowed_slot() { return in_thread(offsetof(Thread, state.borrowed)); }
 Memory flags_slot() { return in_thread(offsetof(Thread, state.borrowed_flags)); }
 Memory running_slot() { return in_thread(offsetof(Thread, state.running)); }
-Memory trace_limit() { return in_thread(offsetof(Thread, state.trace_limit)); }
+Memory clock_slot() { return in_thread(offsetof(Thread, state.clock)); }
 Memory shadow_limit() { return in_thread(offsetof(Thread, counts.header.shadow_limit)); }
 
 Memory in_frame(std::size_t member, int frames_up = 0) {
@@ -75,7 +56,7 @@ const std::uint64_t* constant(std::uint64_t value) {
   return stored;
 }
 
-std::int32_t uncharged_at(BlockId block) {
+std::int64_t uncharged_at(BlockId block) {
   return block < code_cache().blocks.size() ? code_cache().blocks[block].uncharged : 0;
 }
 
@@ -111,17 +92,32 @@ void emit_common_code() {
 void Sequence::repark(RegisterSet wanted) {
   for (const Register name : {kScratch, kShadowTop, kRunning}) {
     if (((parked_ ^ wanted) & only(name)) == 0) continue;
-    const Memory engine_value =
-        name == kRunning ? running_slot() : in_thread(offsetof(Thread, state.shadow_top));
+    std::optional<Memory> engine_value;
+    if (name == kRunning) engine_value = variant_.simulates() ? clock_slot() : running_slot();
+    if (name == kShadowTop && !variant_.simulates()) engine_value = shadow_top_slot();
     if ((wanted & only(name)) != 0) {
-      out_.store(parked_slot(name), name);
-      if (name != kScratch) out_.load(name, engine_value);
+      if ((unchanged_ & only(name)) == 0) out_.store(parked_slot(name), name);
+      if (engine_value) out_.load(name, *engine_value);
     } else {
-      if (name != kScratch) out_.store(engine_value, name);
+      if (engine_value) out_.store(*engine_value, name);
       out_.load(name, parked_slot(name));
     }
   }
   parked_ = wanted;
+  unchanged_ &= ~wanted;
+}
+
+void Sequence::unpark_for(const Instruction& instruction) {
+  const RegisterSet needed = parked_ & instruction.parkable_used;
+  if (needed != 0) repark(parked_ & ~needed);
+  unchanged_ = (unchanged_ | needed) & ~instruction.parkable_written;
+}
+
+Register Sequence::program_value(Register name, Register spare) {
+  const bool is_borrowed = name == kRax && flags_ != Flags::kLive;
+  if (!is_borrowed && (parked_ & only(name)) == 0) return name;
+  out_.load(spare, is_borrowed ? borrowed_slot() : parked_slot(name));
+  return spare;
 }
 
 void Sequence::borrow(Register name) { out_.store(borrowed_slot(), name); }
@@ -149,15 +145,17 @@ void Sequence::load_program_gs(Register to) {
   out_.load(to, in_thread(offsetof(Thread, state.program_gs)));
 }
 
+void Sequence::save_rax() { keeps_rax_in_scratch_ ? out_.move(kScratch, kRax) : borrow(kRax); }
+
 void Sequence::protect_flags() {
   if (flags_dead_ || flags_ != Flags::kLive) return;
-  borrow(kRax);
+  save_rax();
   out_.flags_to_ax();
   flags_ = Flags::kInAx;
 }
 
 void Sequence::stash_flags() {
-  borrow(kRax);
+  save_rax();
   out_.flags_to_ax();
   out_.store(flags_slot(), kRax, Width::k32);
   flags_ = Flags::kInSlot;
@@ -169,7 +167,7 @@ void Sequence::restore_flags(Assembler& out) const {
     if (flags_ == Flags::kInSlot) out.load(kRax, flags_slot(), Width::k32);
     out.flags_from_ax();
   }
-  out.load(kRax, borrowed_slot());
+  keeps_rax_in_scratch_ ? out.move(kRax, kScratch) : out.load(kRax, borrowed_slot());
 }
 
 void Sequence::finish() {
@@ -186,7 +184,9 @@ ExitId Sequence::add_exit(Exit exit) {
 
 // For an exit that may lead to other code than the sequence does.
 ExitId Sequence::add_exit_keeping_flags(Exit exit) {
-  return Sequence(parked_, false, flags_).add_exit(exit);
+  Sequence keeping = *this;
+  keeping.flags_dead_ = false;
+  return keeping.add_exit(exit);
 }
 
 void Sequence::count_edge(EdgeId edge) {
@@ -201,20 +201,25 @@ void Sequence::count_edge(EdgeId edge) {
   out_.increment(edge_counter(edge));
 }
 
-void Sequence::add_to_running(std::int32_t weight) {
+void Sequence::settle_uncharged(std::int64_t from, std::int64_t to) {
+  const std::int64_t weight = from - to;
   if (weight == 0) return;
-  if ((parked_ & only(kRunning)) != 0) {
-    out_.load_address(kRunning, at(kRunning, weight));
-    return;
+  if (!variant_.simulates() && (parked_ & only(kRunning)) != 0) {
+    return out_.load_address(kRunning, at(kRunning, weight));
   }
   protect_flags();
-  out_.add_constant(running_slot(), weight);
+  if (!variant_.simulates()) {
+    return out_.add_constant(running_slot(), static_cast<std::int32_t>(weight));
+  }
+  out_.move_constant(kScratch, weight);
+  out_.add(running_slot(), kScratch);
+  if (weight > 0) spill_running_if_full(out_, to);
 }
 
 void Sequence::count_repeats(EdgeId edge, Width width) {
   protect_flags();
   out_.subtract(kScratch, kRcx, width);
-  if (!variant_.traces()) out_.add(kRunning, kScratch);
+  if (!variant_.simulates()) out_.add(kRunning, kScratch);
   out_.add(edge_counter(edge), kScratch);
 }
 
@@ -228,11 +233,6 @@ void Sequence::go_to_if(Condition condition, BlockId block) {
   CodeCache& cache = code_cache();
   if (flags_dead_) finish();
   HostCode stub = cache.exits[add_exit({.kind = ExitKind::kPoll, .block = block})].stub;
-  if (variant_.traces()) {
-    out_.jump_if(opposite(condition), stub);
-    out_.compare(kRunning, trace_limit());
-    condition = kBelow;
-  }
   if (flags_ == Flags::kLive && block < cache.blocks.size()) {
     out_.jump_if(condition, cache.blocks[block].code);
     out_.jump(stub);
@@ -248,13 +248,35 @@ void Sequence::poll_and_go_to(BlockId block) {
   go_to_if(kNotEqual, block);
 }
 
+void Sequence::load_shadow_top() {
+  if (variant_.simulates()) out_.load(kShadowTop, shadow_top_slot());
+}
+
+void Sequence::store_shadow_top() {
+  if (variant_.simulates()) out_.store(shadow_top_slot(), kShadowTop);
+}
+
+// Leaves the running count plus `weight` in its register, until restart_running().
+void Sequence::gather_running(std::int64_t weight) {
+  if (!variant_.simulates()) return settle_uncharged(weight, 0);
+  out_.store(clock_slot(), kClock);
+  out_.move_constant(kRunning, weight - kIdlePackedRunning);
+  out_.add(kRunning, running_slot());
+}
+
+void Sequence::restart_running(std::int64_t uncharged) {
+  const std::int64_t start = idle_running() - uncharged;
+  start == 0 ? out_.clear(kRunning) : out_.move_constant(kRunning, start);
+  if (!variant_.simulates()) return;
+  out_.store(running_slot(), kRunning);
+  out_.load(kClock, clock_slot());
+}
+
 // Leaves the doubled context in the scratch register, and the running register free.
 void Sequence::charge_context() {
   out_.load(kScratch, frame_context(), Width::k32);
-  if (variant_.traces()) return out_.store(running_slot(), kRunning);
-  out_.add(in_table(offsetof(Thread, counts.nodes) + offsetof(shared::NodeCounts, instructions),
-                    kScratch),
-           kRunning);
+  out_.add(in_node_counts(offsetof(shared::NodeCounts, instructions)), kRunning);
+  if (variant_.simulates()) spill_context_if_full(out_);
 }
 
 // With the key in the scratch register, counts the call and enters the callee's context.
@@ -267,45 +289,33 @@ void Sequence::look_up_context(BlockId block, BlockId twin) {
   cache.stubs.jump(cache.context_miss);
   out_.load(kScratch, in_context_cache(offsetof(ContextCacheEntry, doubled_node)), Width::k32);
   if (twin != kNone) {
-    cache.side_paths.check_room();
     out_.test_low_byte(kScratch, kTwinMark);
     out_.jump_if(kNotEqual, cache.side_paths.here());
-    Sequence(*this, cache.side_paths).enter_context(twin, kTwinMark);
+    Sequence(parked_, flags_dead_, cache.side_paths, flags_).enter_context(twin, kTwinMark);
   }
   enter_context(block, 0);
 }
 
 // The scratch register holds the doubled node, plus `mark`.
 void Sequence::enter_context(BlockId block, std::uint32_t mark) {
-  out_.increment(in_table(offsetof(Thread, counts.nodes) + offsetof(shared::NodeCounts, calls) -
-                              mark * sizeof(std::uint64_t),
-                          kScratch));
-  out_.load(kScratch, in_context_cache(offsetof(ContextCacheEntry, doubled_context)), Width::k32);
-  out_.store(frame_context(), kScratch, Width::k32);
-  out_.store(in_thread(offsetof(Thread, counts.header.last_context)), kScratch, Width::k32);
-
-  const std::int32_t uncharged = uncharged_at(block);
-  if (variant_.traces()) {
-    out_.load(kRunning, running_slot());
-    trace_context(block, uncharged);
-  } else if (uncharged != 0) {
-    out_.move_constant(kRunning, -std::int64_t{uncharged});
-  } else {
-    out_.clear(kRunning);
-  }
+  out_.load(kRunning, in_context_cache(offsetof(ContextCacheEntry, doubled_context)), Width::k32);
+  out_.store(frame_context(), kRunning, Width::k32);
+  out_.store(in_thread(offsetof(Thread, counts.header.last_context)), kRunning, Width::k32);
+  out_.increment(
+      in_node_counts(offsetof(shared::NodeCounts, calls) - mark * sizeof(std::uint64_t)));
+  store_shadow_top();
+  restart_running(uncharged_at(block));
   enter_callee(block);
 }
 
-// The context is in the scratch register.
-void Sequence::trace_context(BlockId next, std::int32_t uncharged) {
-  out_.store_constant(at(kRunning), add_context_replay(next == code_cache().blocks.size()));
-  out_.store(at(kRunning, kHighHalf), kScratch, Width::k32);
-  add_to_running(std::int32_t{sizeof(std::uint64_t)} - uncharged);
-}
-
 void Sequence::enter_callee(BlockId block) {
+  const bool exists = block < code_cache().blocks.size();
+  if (exists && code_cache().blocks[block].skips_first_line) {
+    probe_first_line(*this, kNone, block);
+    load_shadow_top();
+  }
   out_.compare(kShadowTop, shadow_limit());
-  if (block < code_cache().blocks.size()) repark(code_cache().blocks[block].parked);
+  if (exists) repark(code_cache().blocks[block].parked);
   go_to_if(kBelow, block);
 }
 
@@ -313,14 +323,13 @@ void Sequence::enter_callee(BlockId block) {
 // stack.
 void Sequence::enter_call(BlockId block, BlockId twin) {
   protect_flags();
-  if (variant_.counts() || variant_.traces()) {
-    out_.add(kRunning, at(kScratch, offsetof(CallSite, weight)));
-  }
   if (!variant_.counts()) {
     push_frame();
-    add_to_running(-uncharged_at(block));
     return enter_callee(block);
   }
+  load_shadow_top();
+  gather_running(0);
+  out_.add(kRunning, at(kScratch, offsetof(CallSite, weight)));
   out_.store(frame_site(1), kScratch);
   out_.store(frame_stack_pointer(1), kRsp);
   charge_context();
@@ -332,22 +341,24 @@ void Sequence::enter_call(BlockId block, BlockId twin) {
   look_up_context(block, twin);
 }
 
-void Sequence::enter_tail_call(EdgeId edge, std::int32_t weight, BlockId block, BlockId twin) {
+void Sequence::enter_tail_call(EdgeId edge, std::int64_t weight, BlockId block, BlockId twin) {
   repark(kAllParked);
   protect_flags();
+  load_shadow_top();
   if (!variant_.counts()) {
-    add_to_running(weight - uncharged_at(block));
     out_.store_constant(frame_context(), unresolved_context(edge));
     return enter_callee(block);
   }
-  add_to_running(weight);
+  gather_running(weight);
   charge_context();
   out_.add(kScratch, nearby(constant(context_key(edge))));
   look_up_context(block, twin);
 }
 
 void Sequence::push_frame() {
+  load_shadow_top();
   out_.load_address(kShadowTop, at(kShadowTop, kFrameBytes));
+  store_shadow_top();
   out_.store(frame_site(), kScratch);
   out_.store(frame_stack_pointer(), kRsp);
   out_.load(kScratch, at(kScratch, offsetof(CallSite, return_address)));
@@ -367,34 +378,37 @@ void Sequence::return_from_call(const Exit& exit) {
   stubs.load(kRax, rax_during_return(0));
   finish_exit(exit);
 
+  load_shadow_top();
   out_.store(rax_during_return(0), kRax);
   out_.flags_to_ax();
-  add_to_running(block.uncharged + block.weight);
   if (variant_.counts()) {
+    gather_running(block.uncharged + block.weight);
     out_.increment(edge_counter(log_edge({exit.block, kNone, 0, EdgeKind::kTransfer})));
-  }
-  if (variant_.counts() && !variant_.traces()) {
     charge_context();
-    out_.clear(kRunning);
+    restart_running(0);
   }
-  out_.compare(kRsp, frame_stack_pointer());
-  out_.jump_if(kNotEqual, mismatch);
+  if (!exit.is_disguised) {
+    out_.compare(kRsp, frame_stack_pointer());
+    out_.jump_if(kNotEqual, mismatch);
+  }
   out_.load(kScratch, frame_site());
   out_.load(kScratch, at(kScratch, offsetof(CallSite, return_address)));
   out_.compare(kScratch, at(kRsp));
   out_.jump_if(kNotEqual, mismatch);
-  if (variant_.counts() && variant_.traces()) {
-    out_.load(kScratch, frame_context(-1), Width::k32);
-    trace_context(kNone, 0);
+  if (exit.is_disguised) {
+    // V8 pops the return address, drops the arguments and pushes it again.
+    out_.move(kScratch, kRsp);
+    out_.subtract(kScratch, frame_stack_pointer());
+    out_.compare_constant(kScratch, kMostDroppedBytes);
+    out_.jump_if(kAbove, mismatch);
+    out_.compare(kRsp, frame_stack_pointer(-1));
+    out_.jump_if(kAboveOrEqual, mismatch);
   }
   out_.load(kScratch, frame_site());
   out_.load(kScratch, at(kScratch, offsetof(CallSite, continuation)));
-  if (variant_.traces()) {
-    out_.compare(kRunning, in_thread(offsetof(Thread, state.trace_limit_at_returns)));
-    out_.load_if(kAboveOrEqual, kScratch, nearby(constant(as_word(code_cache().return_to_engine))));
-  }
   out_.store(at(kRsp), kScratch);
   out_.load_address(kShadowTop, at(kShadowTop, -kFrameBytes));
+  store_shadow_top();
   out_.return_and_drop(exit.target);
 }
 
@@ -423,6 +437,7 @@ void Sequence::look_up_target(ExitId exit) {
 
 void Sequence::leave_if_off_stack(BlockId block, Address target) {
   park_also(only(kShadowTop));
+  load_shadow_top();
   out_.compare(kRsp, frame_stack_pointer());
   const ExitId exit = add_exit({.kind = ExitKind::kOffStack, .block = block, .target = target});
   out_.jump_if(kAbove, code_cache().exits[exit].stub);
@@ -430,27 +445,19 @@ void Sequence::leave_if_off_stack(BlockId block, Address target) {
 
 HostCode Sequence::check_code(const Exit& stale) {
   const Block& block = code_cache().blocks[stale.block];
-  const std::span expected(pointer_to<std::uint8_t>(block.address), block.length);
   HostCode stub = code_cache().exits[add_exit_keeping_flags(stale)].stub;
-  out_.move_constant(kRax, block.address);
-  HostCode first_constant = nullptr;
   // A check that faults for its alignment is made again, and then comes out in single bytes.
   const bool checks_alignment = (current_thread()->state.flags & kAlignmentCheckFlag) != 0;
-  const std::size_t step = expected.size() < 4 || checks_alignment ? 1 : 4;
-  for (std::size_t done = 0; done < expected.size(); done += step) {
-    const std::size_t offset = std::min(done, expected.size() - step);
-    const Memory actual = at(kRax, static_cast<std::int64_t>(offset));
-    if (step == 1) {
-      out_.compare_byte(actual, expected[offset]);
-    } else {
-      std::uint32_t word = 0;
-      std::memcpy(&word, &expected[offset], sizeof word);
-      out_.compare_4_bytes(actual, word);
-    }
-    if (first_constant == nullptr) first_constant = out_.here() - 1;
+  const std::size_t step =
+      checks_alignment ? 1 : std::bit_floor(std::min<std::size_t>(block.length, 8));
+  auto* copy = code_cache().allocate<std::uint8_t>(block.length);
+  std::memcpy(copy, pointer_to<void>(block.address), block.length);
+  for (std::size_t done = 0; done < block.length; done += step) {
+    const std::size_t offset = std::min(done, block.length - step);
+    out_.compare_memory(block.address + offset, nearby(copy + offset), step);
     out_.jump_if(kNotEqual, stub);
   }
-  return first_constant;
+  return copy;
 }
 
 void unstash_flags(Thread& thread) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "engine/translate/code_cache.h"
+#include "engine/translate/instruction.h"
 
 namespace callscope::engine {
 
@@ -22,17 +23,28 @@ class Sequence {
   // If `flags_dead`, nothing reads the flags after the sequence, so they need not be put back.
   Sequence(RegisterSet parked, bool flags_dead, Flags flags = Flags::kLive)
       : parked_(parked), flags_dead_(flags_dead), flags_(flags) {}
+  Sequence(RegisterSet parked, bool flags_dead, Assembler& out, Flags flags = Flags::kLive)
+      : out_(out), parked_(parked), flags_dead_(flags_dead), flags_(flags) {}
 
+  [[nodiscard]] Assembler& out() const { return out_; }
   [[nodiscard]] RegisterSet parked() const { return parked_; }
   void repark(RegisterSet wanted);
   void park_also(RegisterSet more) { repark(parked_ | more); }
+  // Gives the program the registers that an instruction uses.
+  void unpark_for(const Instruction& instruction);
+  // Returns a register that holds the program's `name`, loading `spare` if need be.
+  Register program_value(Register name, Register spare);
+  // From here on, the program's rax waits in the scratch register while the flags are protected,
+  // so that what depends on it need not wait for memory. That register must stay parked and unused.
+  void keep_rax_in_scratch() { keeps_rax_in_scratch_ |= flags_ == Flags::kLive; }
   // Makes it safe to change the flags.
   void protect_flags();
   // Gives the program its rax and flags back.
   void finish();
 
   void count_edge(EdgeId edge);
-  void add_to_running(std::int32_t weight);
+  // Between blocks that leave these amounts uncharged.
+  void settle_uncharged(std::int64_t from, std::int64_t to);
   // After a `rep` instruction, with the count before it in the scratch register.
   void count_repeats(EdgeId edge, Width width);
 
@@ -41,7 +53,7 @@ class Sequence {
   void poll_and_go_to(BlockId block);
   // A recursive call goes to `twin` instead, if there is one.
   void enter_call(BlockId block, BlockId twin);
-  void enter_tail_call(EdgeId edge, std::int32_t weight, BlockId block, BlockId twin);
+  void enter_tail_call(EdgeId edge, std::int64_t weight, BlockId block, BlockId twin);
   // A call that enters no context. That is left to a stub's last jump, or to resolve_frames().
   void push_frame();
 
@@ -52,7 +64,7 @@ class Sequence {
   void look_up_target(ExitId exit);
   void leave_if_off_stack(BlockId block, Address target);
   // After stash_flags(): leaves if the block's bytes are no longer what they are now. Returns a
-  // byte of code that makes the check fail while it is inverted.
+  // byte that makes the check fail while it is inverted.
   HostCode check_code(const Exit& stale);
 
   // Makes a stub that enters the engine, and returns the exit's id.
@@ -67,17 +79,15 @@ class Sequence {
   void load_program_gs(Register to);
 
  private:
-  Sequence(const Sequence& so_far, Assembler& out)
-      : out_(out),
-        parked_(so_far.parked_),
-        flags_dead_(so_far.flags_dead_),
-        flags_(so_far.flags_) {}
-
+  void save_rax();
   void restore_flags(Assembler& out) const;
+  void load_shadow_top();
+  void store_shadow_top();
+  void gather_running(std::int64_t weight);
+  void restart_running(std::int64_t uncharged);
   void charge_context();
   void look_up_context(BlockId block, BlockId twin);
   void enter_context(BlockId block, std::uint32_t mark);
-  void trace_context(BlockId next, std::int32_t uncharged);
   void enter_callee(BlockId block);
   void go_to_if(Condition condition, BlockId block);
   ExitId add_exit_keeping_flags(Exit exit);
@@ -85,6 +95,8 @@ class Sequence {
   Assembler& out_ = code_cache().code;
   Variant variant_ = code_cache().variant;
   RegisterSet parked_;
+  RegisterSet unchanged_ = 0;  // Not parked, yet their slots still hold their values.
+  bool keeps_rax_in_scratch_ = false;
   bool flags_dead_;
   Flags flags_;
 };

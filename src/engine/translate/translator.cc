@@ -51,8 +51,7 @@ class RunTranslator {
       : out_(out), place_(place), arrival_(arrival) {}
 
   BlockId translate(Address start) {
-    cache_.code.check_room();
-    cache_.stubs.check_room();
+    cache_.check_room();
     is_private_ = arrival_.traits.owner != kNone;
     return translate(start, plan_run(start, place_, is_private_));
   }
@@ -94,12 +93,12 @@ class RunTranslator {
          .code = out_.here(),
          .call_entry = nullptr,
          .uncharged = arrival_.uncharged,
+         .weight = cache_.variant.counts() ? std::ssize(instructions) : 0,
          .variant = cache_.variant,
          .run = run_,
          .function = owner == kNone ? place_.function : cache_.blocks[owner].function,
          .entry_edge = 0,
          .traits = traits_after(arrival_.traits, instructions),
-         .weight = static_cast<std::uint16_t>(cache_.variant.counts() ? instructions.size() : 0),
          .instruction_count = static_cast<std::uint16_t>(instructions.size()),
          .last_instruction_offset = static_cast<std::uint16_t>(
              instructions.empty() ? 0 : instructions.back().address - address),
@@ -136,9 +135,13 @@ class RunTranslator {
   std::optional<Address> translate_block(Instructions instructions) {
     const PlannedInstruction& first = instructions.front();
     Sequence sequence(arrival_.parked, true);
-    // Each record of a trace begins with a store through the running register.
-    const RegisterSet kept = cache_.variant.traces() ? only(kRunning) : 0;
-    sequence.repark(arrival_.parked & (~first.unpark_before | kept));
+    if (!cache_.variant.simulates()) {
+      sequence.repark(arrival_.parked & ~first.unpark_before);
+    } else if (arrival_.uncharged > kMostPackedUncharged) {
+      Sequence charging(kAllParked, false);
+      charging.settle_uncharged(std::exchange(arrival_.uncharged, 0), 0);
+      charging.finish();
+    }
     arrival_.parked = sequence.parked();
     begin_block(first.address, first.can_run() ? instructions : Instructions{});
     if (!is_private_) cache_.register_block(block_);
@@ -147,29 +150,32 @@ class RunTranslator {
           cache_.exits[sequence.add_exit({.kind = ExitKind::kBadCode, .block = block_})].stub);
       return std::nullopt;
     }
-    BlockWriter writer(block_, instructions);
+    BlockWriter writer(block_, arrival_.from, instructions, place_);
     if (!place_.is_stable) {
-      writer.check_code(overwrites_flags_unread(instructions));
+      writer.check_code(overwrites_flags_unread(instructions),
+                        std::ranges::any_of(instructions, [](const Instruction& instruction) {
+                          return (instruction.parkable_used & only(kScratch)) != 0;
+                        }));
     }
     for (const Instruction& instruction : instructions) {
       if (instruction.flow > Flow::kStop) return translate_ending(instructions, writer);
       writer.copy(instruction);
     }
     if (instructions.back().flow == Flow::kStop) return std::nullopt;
-    writer.prepare_to_leave();
+    writer.prepare_to_leave(false);
     return go_on(instructions.back().end(), writer.parked(), true);
   }
 
   std::optional<Address> translate_ending(Instructions instructions, BlockWriter& writer) {
     const Instruction& last = instructions.back();
-    writer.prepare_to_leave(&last);
+    writer.prepare_to_leave(true);
     switch (last.flow) {
       case Flow::kConditionalJump:
         branch_if(Condition(last.opcode & 15), last.target, writer.parked());
-        return go_on(last.end(), writer.parked(), true);
+        return fall_through(last, writer.parked());
       case Flow::kCountedJump:
-        counted_branch(last, writer);
-        return go_on(last.end(), writer.parked(), true);
+        counted_branch(last, writer.parked());
+        return fall_through(last, writer.parked());
       case Flow::kPushAndJump:
         writer.push_return_address(last);
         return go_on(last.target, writer.parked(), false);
@@ -219,6 +225,15 @@ class RunTranslator {
     return address;
   }
 
+  Address fall_through(const Instruction& branch, RegisterSet parked) {
+    if (cache_.blocks[block_].ends_in_simulated_branch) {
+      Sequence sequence(parked, place_.flags_are_dead_at(branch.end()));
+      probe_last_branch(sequence, block_, false);
+      sequence.finish();
+    }
+    return go_on(branch.end(), parked, true);
+  }
+
   // After a call or a system call, everything before has been charged and counted.
   Address start_afresh(Address address) {
     const Traits before = cache_.blocks[block_].traits;
@@ -236,6 +251,7 @@ class RunTranslator {
 
   void tie(const Arrival& arrival, BlockId to) {
     Sequence sequence(arrival.parked, place_.flags_are_dead_at(cache_.blocks[to].address));
+    if (!arrival.falls_through) probe_last_branch(sequence, arrival.from, true);
     emit_counted_edge(sequence, arrival, to);
   }
 
@@ -263,13 +279,12 @@ class RunTranslator {
     Assembler::retarget(skip, out_.here());
   }
 
-  void counted_branch(const Instruction& instruction, BlockWriter& writer) {
+  void counted_branch(const Instruction& instruction, RegisterSet parked) {
     if (instruction.has_32_bit_address) out_.bytes({0x67});
     HostCode taken = out_.short_branch({instruction.opcode});
     HostCode not_taken = out_.short_branch({0xeb});
     out_.land(taken);
-    writer.note_taken();
-    lazy_jump(std::nullopt, instruction.target, writer.parked(), false);
+    lazy_jump(std::nullopt, instruction.target, parked, false);
     out_.land(not_taken);
   }
 
@@ -325,10 +340,15 @@ bool needs_poll(BlockId from, Address target) {
 void emit_counted_edge(Sequence& sequence, const Arrival& arrival, BlockId to) {
   const Block& target = code_cache().blocks[to];
   const bool polls = needs_poll(arrival.from, target.address) && !arrival.falls_through;
+  if (polls && !target.variant.simulates() &&
+      (sequence.parked() & target.parked & only(kScratch)) != 0) {
+    sequence.keep_rax_in_scratch();
+  }
   if (polls) sequence.protect_flags();
   sequence.park_also(target.parked);
   sequence.count_edge(log_edge({arrival.from, to, 0, EdgeKind::kTransfer, arrival.falls_through}));
-  sequence.add_to_running(arrival.uncharged - target.uncharged);
+  sequence.settle_uncharged(arrival.uncharged, target.uncharged);
+  probe_first_line(sequence, arrival.from, to);
   sequence.repark(target.parked);
   if (polls) {
     sequence.poll_and_go_to(to);

@@ -11,7 +11,7 @@ struct Arrival {
   BlockId from = kNone;
   bool falls_through = false;
   RegisterSet parked = kAllParked;
-  std::int32_t uncharged = 0;
+  std::int64_t uncharged = 0;
   Traits traits;
 };
 
