@@ -11,7 +11,7 @@ namespace {
 constexpr std::uint32_t kCompressedByZstd = 2;  // ELFCOMPRESS_ZSTD, which older <elf.h> lack.
 
 MappedBytes decompress_zlib(Bytes compressed, std::uint64_t size) {
-  MappedBytes plain = MappedBytes::allocate(size);
+  MappedBytes plain = MappedBytes::allocate(size, MappedBytes::Use::kWhole);
   const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
       libdeflate_alloc_decompressor(), &libdeflate_free_decompressor);
   if (inflater == nullptr) throw std::bad_alloc();
@@ -23,7 +23,7 @@ MappedBytes decompress_zlib(Bytes compressed, std::uint64_t size) {
 }
 
 MappedBytes decompress_zstd(Bytes compressed, std::uint64_t size) {
-  MappedBytes plain = MappedBytes::allocate(size);
+  MappedBytes plain = MappedBytes::allocate(size, MappedBytes::Use::kWhole);
   if (ZSTD_decompress(plain.writable_data(), size, compressed.data(), compressed.size()) != size) {
     throw MalformedData("its zstd data is damaged");
   }

@@ -32,12 +32,13 @@ MappedBytes MappedBytes::of_file(const FileDescriptor& file, const std::string& 
   return mapped;
 }
 
-MappedBytes MappedBytes::allocate(std::size_t size) {
+MappedBytes MappedBytes::allocate(std::size_t size, Use use) {
   MappedBytes mapped;
   if (size == 0) return mapped;
   // One fault for all pages is quicker. A large size may be the claim of a corrupt file.
   constexpr std::size_t kLargestPopulated = std::size_t{8} << 20U;
-  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | (size <= kLargestPopulated ? MAP_POPULATE : 0);
+  const bool populates = use == Use::kWhole && size <= kLargestPopulated;
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | (populates ? MAP_POPULATE : 0);
   void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, flags, -1, 0);
   if (start == MAP_FAILED) throw MalformedData("its {} bytes do not fit in memory", size);
   mapped.bytes_ = {static_cast<std::byte*>(start), size};
@@ -45,7 +46,7 @@ MappedBytes MappedBytes::allocate(std::size_t size) {
 }
 
 MappedBytes MappedBytes::copy_of(Bytes bytes) {
-  MappedBytes copy = allocate(bytes.size());
+  MappedBytes copy = allocate(bytes.size(), Use::kWhole);
   std::copy(bytes.begin(), bytes.end(), copy.writable_data());
   return copy;
 }

@@ -16,10 +16,12 @@ FileDescriptor open_for_mapping(const std::string& path);
 // touched.
 class MappedBytes {
  public:
+  enum class Use { kInPart, kWhole };
+
   // Read-only. Throws Error, naming `path`, for anything but a regular file.
   static MappedBytes of_file(const FileDescriptor& file, const std::string& path);
   // Zeroed and writable. Throws MalformedData if there is no room: files state these sizes.
-  static MappedBytes allocate(std::size_t size);
+  static MappedBytes allocate(std::size_t size, Use use = Use::kInPart);
   static MappedBytes copy_of(Bytes bytes);
 
   MappedBytes() = default;
