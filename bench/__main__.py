@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from bench import count, count_scaling, reports, sample, simulate, stack, symbolize, view
+from bench import count, count_scaling, reports, sample, simulate, stack, sweep, symbolize, view
 from bench.measure import BenchError, describe_machine
 
 # Each module has a one-line docstring, add_arguments(parser) and run(options).
@@ -15,6 +15,7 @@ SUITES = {
     "stack": stack,
     "symbolize": symbolize,
     "reports": reports,
+    "sweep": sweep,
     "view": view,
 }
 

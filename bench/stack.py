@@ -1,9 +1,11 @@
 """Time, pause and frames of `callscope stack` and eu-stack."""
 
 import argparse
+import contextlib
 import statistics
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from bench.measure import CALLSCOPE, WORK, Command, fastest, timed
 from bench.stack_agreement import KINDS, PEERS, compare
@@ -36,21 +38,33 @@ def add_row(table: Table, name: str, arguments: Command,
                *(pause_under(command) for command in commands)])
 
 
-def measure_speed(table: Table, build: str, threads: int) -> None:
-    program, core = WORK / "many_threads", WORK / "many_threads.core"
-    tool(WORK, "gcc", "-O2", "-g", "-pthread", *BUILDS[build], PROGRAMS / "many_threads.c",
-         "-o", program)
+@contextlib.contextmanager
+def many_threads(threads: int, *flags: str) -> Iterator[subprocess.Popen[bytes]]:
+    """The program, once all its threads have started."""
+    program = WORK / "many_threads"
+    tool(WORK, "gcc", "-O2", "-g", "-pthread", *flags, PROGRAMS / "many_threads.c", "-o", program)
     with subprocess.Popen([program, str(threads)], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                           bufsize=0) as process:
-        def longest_gap() -> int:
-            assert process.stdin and process.stdout
-            process.stdin.write(b"\n")
-            return int(process.stdout.readline())
+        longest_gap_of(process)
+        yield process
 
-        longest_gap()
-        add_row(table, f"Process{build}", ["-p", str(process.pid)], longest_gap)
-        timed(["gdb", "-batch", "-nx", "-readnever", "-p", str(process.pid),
-               "-ex", f"gcore {core}"])
+
+def longest_gap_of(process: subprocess.Popen[bytes]) -> int:
+    assert process.stdin and process.stdout
+    process.stdin.write(b"\n")
+    return int(process.stdout.readline())
+
+
+def core_of(pid: int) -> Path:
+    core = WORK / "many_threads.core"
+    timed(["gdb", "-batch", "-nx", "-readnever", "-p", str(pid), "-ex", f"gcore {core}"])
+    return core
+
+
+def measure_speed(table: Table, build: str, threads: int) -> None:
+    with many_threads(threads, *BUILDS[build]) as process:
+        add_row(table, f"Process{build}", ["-p", str(process.pid)], lambda: longest_gap_of(process))
+        core = core_of(process.pid)
     add_row(table, f"Core{build}", ["--core", core])
     add_row(table, f"Core{build}, -i -s", ["--core", core, "-i", "-s"])
 
