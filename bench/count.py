@@ -6,7 +6,7 @@ from statistics import geometric_mean
 from bench.measure import CALLSCOPE, WORK, BenchError, Command, Run, fastest, quoted, timed
 from bench.memory import peak_megabytes
 from bench.table import Table
-from bench.workloads import CORE, RUNTIMES, WORKLOADS
+from bench.workloads import GROUPS, WORKLOADS
 
 # A run this short is mostly noise, so it is repeated more often.
 SHORT_SECONDS, SHORT_REPEATS = 0.1, 20
@@ -23,7 +23,7 @@ def under_callgrind(command: Command) -> Command:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("workloads", nargs="*", metavar="WORKLOAD",
-                        help=f"core (the first six), or any of: {', '.join(WORKLOADS)}")
+                        help=f"any of: {', '.join([*GROUPS, *WORKLOADS])}")
     parser.add_argument("--repeats", type=int, default=3, help="the fastest run counts")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the work")
     parser.add_argument("--only", metavar="GLOB", help="count only below these functions")
@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen_names(words: list[str]) -> list[str]:
-    names = [name for word in words for name in (CORE if word == "core" else [word])]
+    names = [name for word in words for name in GROUPS.get(word, [word])]
     if unknown := set(names) - set(WORKLOADS):
         raise BenchError(f"no workload is called {', '.join(unknown)}")
     return names or list(WORKLOADS)
@@ -76,8 +76,8 @@ def run(options: argparse.Namespace) -> None:
                    *(f"{way} MB" for way in ways)])
     slowdowns = {name: measure(name, command, options, table) for name, command in commands.items()}
     blank = [""] * len(ways)
-    for group in (CORE, CORE | RUNTIMES):
+    for title, group in GROUPS.items():
         rows = [slowdowns[name] for name in group if name in slowdowns]
         if len(rows) == len(group):
             means = (f"{geometric_mean(column):.2f}x" for column in zip(*rows))
-            table.add([f"Geomean of {len(rows)}", *blank, *means, *blank])
+            table.add([f"Geomean, {title}", *blank, *means, *blank])

@@ -91,6 +91,19 @@ def go(folder: Path, scale: float) -> Command:
     return [folder / "orders-go", scaled(100, scale)]
 
 
+def on_log(lines: int, *command: str) -> Workload:
+    return Workload(lambda folder, scale: [*command, text_file(folder, int(scaled(lines, scale)))])
+
+
+def clang(folder: Path, _: float) -> Command:
+    tool(folder, "clang++-14", "-std=c++17", "-E", PROGRAMS / "word_index.cc", "-o", "clang.ii")
+    return ["clang++-14", "-std=c++17", "-O2", "-S", folder / "clang.ii", "-o", "-"]
+
+
+def objdump(_folder: Path, _scale: float) -> Command:
+    return ["objdump", "--disassemble", "/usr/bin/python3"]
+
+
 # The geometric mean that callscope is held to is over these.
 CORE = {
     "python3": Workload(python),
@@ -106,5 +119,21 @@ RUNTIMES = {
     "node": Workload(node),
     "go": Workload(go),
 }
+# Never profiled while tuning, so that they check the figure of the others.
+UNTUNED = {
+    "perl": on_log(750_000, "perl", "-lane",
+                   "$n{$_}++ for @F[2..$#F]; END { print qq($_ $n{$_}) for sort keys %n }"),
+    "gawk": on_log(750_000, "gawk",
+                   "{ split($2, p, \"/\"); gsub(/[aeiou]/, \"\"); n[p[2]] += length } "
+                   "END { for (k in n) print k, n[k] }"),
+    "jq": on_log(125_000, "jq", "--raw-input", "--compact-output",
+                 "split(\" \") | {time: .[0] | tonumber, words: .[2:] | unique}"),
+    "sort": on_log(750_000, "sort", "--parallel=1", "--key=3", "--ignore-case"),
+    "zstd": on_log(250_000, "zstd", "-12", "--single-thread", "--stdout"),
+    "gzip": on_log(250_000, "gzip", "-9", "--stdout"),
+    "objdump": Workload(objdump),
+    "clang": Workload(clang),
+}
+GROUPS = {"core": CORE, "runtimes": RUNTIMES, "untuned": UNTUNED}
 START_UP = {"true": Workload(lambda folder, scale: ["/bin/true"])}
-WORKLOADS = CORE | RUNTIMES | START_UP
+WORKLOADS = CORE | RUNTIMES | UNTUNED | START_UP
