@@ -56,20 +56,32 @@ std::vector<bool> OutermostFinder::find(const ContextTree& tree) {
   return is_outermost;
 }
 
-std::vector<std::uint64_t> inclusive_by_group(const Profile& profile, EventId event,
-                                              std::span<const std::uint32_t> group_of_function,
-                                              std::size_t group_count) {
-  std::vector<std::uint64_t> inclusive(group_count);
-  OutermostFinder finder(group_of_function, group_count);
-  for (const Thread& thread : profile.threads) {
-    const ContextTree& tree = thread.contexts;
-    const std::vector<bool> is_outermost = finder.find(tree);
-    const std::vector<std::uint64_t> costs = subtree_costs(tree.parent, tree.costs[event]);
-    for (std::size_t node = 0; node < costs.size(); ++node) {
-      if (is_outermost[node]) inclusive[group_of_function[tree.function[node]]] += costs[node];
+InclusiveCosts::InclusiveCosts(const Profile& profile, std::vector<std::uint32_t> group_of_function,
+                               std::size_t group_count)
+    : profile_(profile), group_of_function_(std::move(group_of_function)), group_count_(group_count) {
+  OutermostFinder finder(group_of_function_, group_count);
+  for (const Thread& thread : profile.threads) is_outermost_.push_back(finder.find(thread.contexts));
+}
+
+std::vector<std::uint64_t> InclusiveCosts::of_event(EventId event) {
+  std::vector<std::uint64_t> inclusive(group_count_);
+  for (std::size_t thread = 0; thread < is_outermost_.size(); ++thread) {
+    const ContextTree& tree = profile_.threads[thread].contexts;
+    below_.assign(tree.parent.size(), 0);
+    for (std::size_t node = below_.size(); node-- > 0;) {
+      const std::uint64_t cost = below_[node] + tree.costs[event][node];
+      if (tree.parent[node] != kNoId) below_[tree.parent[node]] += cost;
+      if (is_outermost_[thread][node]) inclusive[group_of_function_[tree.function[node]]] += cost;
     }
   }
   return inclusive;
+}
+
+std::vector<std::uint64_t> inclusive_by_group(const Profile& profile, EventId event,
+                                              std::span<const std::uint32_t> group_of_function,
+                                              std::size_t group_count) {
+  return InclusiveCosts(profile, {group_of_function.begin(), group_of_function.end()}, group_count)
+      .of_event(event);
 }
 
 std::vector<std::uint64_t> inclusive_by_function(const Profile& profile, EventId event) {

@@ -28,6 +28,22 @@ class OutermostFinder {
 };
 
 // For each group of functions, the cost while any of its members is on the stack, counted once.
+// It walks the trees once, for any number of events.
+class InclusiveCosts {
+ public:
+  InclusiveCosts(const Profile& profile, std::vector<std::uint32_t> group_of_function,
+                 std::size_t group_count);
+
+  std::vector<std::uint64_t> of_event(EventId event);
+
+ private:
+  const Profile& profile_;
+  std::vector<std::uint32_t> group_of_function_;
+  std::size_t group_count_;
+  std::vector<std::vector<bool>> is_outermost_;  // By thread and context.
+  std::vector<std::uint64_t> below_;
+};
+
 std::vector<std::uint64_t> inclusive_by_group(const Profile& profile, EventId event,
                                               std::span<const std::uint32_t> group_of_function,
                                               std::size_t group_count);

@@ -190,6 +190,7 @@ bool handle_exit(Thread& thread, ExitId id, std::uint64_t scratch) {
       return true;
     case ExitKind::kStaleCall:
       thread[kRsp] += sizeof(Address);
+      take_back_indirect_call(thread, pointer_to<CallSite>(scratch)->block);
       leave_before_last(thread, pointer_to<CallSite>(scratch)->block);
       cache.discard_run(cache.blocks[exit.block].run);
       return true;
@@ -227,6 +228,13 @@ void leave_block_early(Thread& thread, BlockId block, std::uint16_t index, Addre
   }
   thread.charge(cache.blocks[block].uncharged + cache.weight_before(block, index));
   thread.pc = pc;
+}
+
+void take_back_indirect_call(Thread& thread, BlockId id) {
+  if (!thread.variant.counts() || !thread.variant.simulates()) return;
+  const Block& block = code_cache().blocks[id];
+  thread.counts.event(thread.context(), shared::kIndirectBranch) -=
+      code_cache().fixed_events[block.first_weight + block.instruction_count - 1].is_indirect;
 }
 
 void enter_program(Thread& thread) {

@@ -12,6 +12,8 @@ namespace callscope::engine {
 // These need the engine's lock.
 // Settles a thread that stands before the instruction at `index` of `block`.
 void leave_block_early(Thread& thread, BlockId block, std::uint16_t index, Address pc);
+// The probe of the call that ends the block has counted it for the context, yet it was not made.
+void take_back_indirect_call(Thread& thread, BlockId id);
 // Delivers what is waiting for a settled thread, and prepares it to go on at its `pc`.
 void enter_program(Thread& thread);
 

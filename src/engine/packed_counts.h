@@ -1,7 +1,7 @@
 // Under simulation, the running count and a context's count each hold five events in one word, so
-// that one addition counts them all. The top field is the "load": instructions, plus each other
-// event weighted by how much narrower its field is. No field can thus overflow before the load
-// does, and the word is spilled into full counters once its sign is set.
+// that one addition counts them all. The top field is the "load": instructions, plus other events,
+// weighted by how much narrower their fields are. No field can thus overflow before the load does,
+// and the word is spilled into full counters once its sign is set.
 #pragma once
 
 #include <array>
@@ -23,23 +23,25 @@ struct PackedField {
   Event event;
   int shift;
   int bits;
+  int load;
 };
 
-inline constexpr int kLoadBits = 14;
-inline constexpr int kLoadShift = 64 - kLoadBits;
-inline constexpr std::array<PackedField, 4> kPackedFields{
-    {{kRead, 36, 14}, {kWrite, 22, 14}, {kConditionalBranch, 10, 12}, {kIndirectBranch, 0, 10}}};
+inline constexpr int kLoadShift = 50;
+inline constexpr std::array<PackedField, 4> kPackedFields{{
+    {kRead, 36, 14, 1},
+    {kWrite, 22, 14, 1},
+    {kConditionalBranch, 11, 11, 8},
+    {kConditionalMiss, 0, 11, 0},  // Probes add these one by one. Each is also a branch.
+}};
 
 constexpr std::int64_t packed_load(std::int64_t load) { return load << kLoadShift; }
 
 constexpr std::int64_t pack(FixedEvents events) {
-  const std::array<std::int64_t, 4> counts{events.reads, events.writes, events.is_conditional,
-                                           events.is_indirect};
+  const std::array<std::int64_t, 3> counts{events.reads, events.writes, events.is_conditional};
   std::int64_t packed = packed_load(1);
   for (std::size_t index = 0; index < counts.size(); ++index) {
     const PackedField& field = kPackedFields[index];
-    packed +=
-        (counts[index] << field.shift) + packed_load(counts[index] << (kLoadBits - field.bits));
+    packed += (counts[index] << field.shift) + packed_load(counts[index] * field.load);
   }
   return packed;
 }
@@ -52,7 +54,7 @@ template <typename Add>
   for (const PackedField& field : kPackedFields) {
     const std::uint64_t count = (packed >> field.shift) % (1U << field.bits);
     add(field.event, count);
-    instructions -= count << (kLoadBits - field.bits);
+    instructions -= count * field.load;
   }
   add(kInstruction, instructions);
 }

@@ -207,7 +207,7 @@ struct NodeCounts {
   std::uint64_t calls;
 };
 
-// Most contexts only ever touch the first of their two rows, which has the misses.
+// Most contexts only ever touch the first of their two rows, which has the cache misses.
 inline constexpr std::size_t kEventsInRow = 8;
 using EventRow = std::array<std::uint64_t, kEventsInRow>;
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "analysis/inclusive.h"
 #include "analysis/totals.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -18,9 +17,11 @@ CallgrindKeys::CallgrindKeys(const Profile& profile, const SummedThreads& sums)
       needs_address_(profile.functions.size()),
       calls_from_own_file_(profile.functions.size()) {
   find_files_with_lines(sums);
-  for (std::size_t event = 0; event < profile.events.size() && has_stacks(profile); ++event) {
-    find_nested_namesakes(sums, event);
-    find_overfull_inlined_files(sums, event);
+  if (!has_stacks(profile)) return;
+  find_nested_namesakes(sums);
+  std::optional<InclusiveCosts> by_function;
+  for (std::size_t event = 0; event < profile.events.size(); ++event) {
+    find_overfull_inlined_files(sums, event, by_function);
     find_overfull_own_files(sums, event);
   }
 }
@@ -35,7 +36,7 @@ void CallgrindKeys::find_files_with_lines(const SummedThreads& sums) {
   }
 }
 
-void CallgrindKeys::find_nested_namesakes(const SummedThreads& sums, std::size_t event) {
+void CallgrindKeys::find_nested_namesakes(const SummedThreads& sums) {
   absl::flat_hash_map<std::pair<StringId, StringId>, std::uint32_t> keys;
   std::vector<std::uint32_t> key_of;
   for (FunctionId id = 0; id < profile_.functions.size(); ++id) {
@@ -43,23 +44,26 @@ void CallgrindKeys::find_nested_namesakes(const SummedThreads& sums, std::size_t
     key_of.push_back(keys.try_emplace(key, keys.size()).first->second);
   }
   if (keys.size() == key_of.size()) return;
-  const std::vector<std::uint64_t> inclusive =
-      inclusive_by_group(profile_, event, key_of, keys.size());
-  std::vector<std::uint64_t> called(keys.size());
-  for (std::size_t edge = 0; edge < sums.calls.callee.size(); ++edge) {
-    called[key_of[sums.calls.callee[edge]]] += sums.calls.costs[event][edge];
-  }
   std::vector<std::uint32_t> members(keys.size());
   for (const std::uint32_t key : key_of) ++members[key];
-  for (FunctionId id = 0; id < key_of.size(); ++id) {
-    const std::uint32_t key = key_of[id];
-    if (members[key] > 1 && called[key] > inclusive[key]) needs_address_[id] = true;
+  InclusiveCosts by_key(profile_, key_of, keys.size());
+  for (EventId event = 0; event < profile_.events.size(); ++event) {
+    const std::vector<std::uint64_t> inclusive = by_key.of_event(event);
+    std::vector<std::uint64_t> called(keys.size());
+    for (std::size_t edge = 0; edge < sums.calls.callee.size(); ++edge) {
+      called[key_of[sums.calls.callee[edge]]] += sums.calls.costs[event][edge];
+    }
+    for (FunctionId id = 0; id < key_of.size(); ++id) {
+      const std::uint32_t key = key_of[id];
+      if (members[key] > 1 && called[key] > inclusive[key]) needs_address_[id] = true;
+    }
   }
 }
 
-void CallgrindKeys::find_overfull_inlined_files(const SummedThreads& sums, std::size_t event) {
+void CallgrindKeys::find_overfull_inlined_files(const SummedThreads& sums, std::size_t event, std::optional<InclusiveCosts>& by_function) {
   absl::flat_hash_map<std::pair<FunctionId, StringId>, std::uint64_t> inlined_costs;
   const auto add = [&](const Location& location, std::uint64_t cost) {
+    if (cost == 0) return;
     const StringId file = line_of(location).file;
     if (file != entry_of(location.function).file) inlined_costs[{location.function, file}] += cost;
   };
@@ -70,7 +74,10 @@ void CallgrindKeys::find_overfull_inlined_files(const SummedThreads& sums, std::
     add(profile_.locations[sums.calls.site[edge]], sums.calls.costs[event][edge]);
   }
   if (inlined_costs.empty()) return;
-  const std::vector<std::uint64_t> inclusive = inclusive_by_function(profile_, event);
+  if (!by_function) {
+    by_function.emplace(profile_, one_group_per_function(profile_), profile_.functions.size());
+  }
+  const std::vector<std::uint64_t> inclusive = by_function->of_event(event);
   for (const auto& [key, cost] : inlined_costs) {
     if (cost > inclusive[key.first]) calls_from_own_file_[key.first] = true;
   }

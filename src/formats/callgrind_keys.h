@@ -4,9 +4,11 @@
 // one key is on the stack twice, and may then pass 100%. This chooses keys that avoid it.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "analysis/inclusive.h"
 #include "analysis/summed_threads.h"
 
 namespace callscope {
@@ -34,8 +36,8 @@ class CallgrindKeys {
  private:
   [[nodiscard]] SourceLine known_or_blank(StringId file, std::uint32_t line) const;
   void find_files_with_lines(const SummedThreads& sums);
-  void find_nested_namesakes(const SummedThreads& sums, std::size_t event);
-  void find_overfull_inlined_files(const SummedThreads& sums, std::size_t event);
+  void find_nested_namesakes(const SummedThreads& sums);
+  void find_overfull_inlined_files(const SummedThreads& sums, std::size_t event, std::optional<InclusiveCosts>& by_function);
   void find_overfull_own_files(const SummedThreads& sums, std::size_t event);
 
   const Profile& profile_;

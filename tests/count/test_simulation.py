@@ -132,8 +132,9 @@ def test_each_simulator_alone_counts_the_same(build, count, flag, events):
 @pytest.mark.parametrize("source, flags", [
     ("signals/fault_in_block.S", FREESTANDING), ("signals/fault_in_rep.c", []),
     ("signals/timer_storm.c", []), ("threads/contention.c", []), ("processes/forks.c", []),
-    ("calls/exceptions.cc", []), ("stacks/swapcontext.c", []), ("state/registers.c", [
-        PROGRAMS / "state/register_probes.S"])])
+    ("calls/exceptions.cc", []), ("stacks/swapcontext.c", []), ("code/keeps_state.c", []),
+    ("code/modifies_itself.c", []),
+    ("state/registers.c", [PROGRAMS / "state/register_probes.S"])])
 def test_stacks_and_instructions_agree_for_every_event(build, record, source, flags):
     profile = record(build(source, *flags), flags=BOTH)
     text = profile.text_as("callgrind")

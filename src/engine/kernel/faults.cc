@@ -54,7 +54,10 @@ void settle_after_fault(Thread& thread) {
     cache.discard_run(block.run);
     return leave_block_early(thread, point.block, 0, block.address);
   }
-  if (point.kind == FaultKind::kFlagsInSlot) unstash_flags(thread);
+  if (point.kind == FaultKind::kFlagsInSlot) {
+    unstash_flags(thread);
+    take_back_indirect_call(thread, point.block);
+  }
   if (point.borrowed != kNoRegister) thread[point.borrowed] = thread.state.borrowed;
   std::uint16_t index = point.index;
   for (Address at = copy; at < as_word(host_pc) && index < block.instruction_count; ++index) {

@@ -200,7 +200,7 @@ void BlockProbes::probe_varying(Sequence& sequence, std::uint16_t index) const {
   find_memory_use(instruction, use);
   VaryingInstruction varying{
       .address = instruction.address,
-      .counters = event_counters(id_, index, shared::kFetchMiss, shared::kIndirectBranch),
+      .counters = event_counters(id_, index, shared::kFetchMiss, shared::kInstruction),
       .compares = instruction.repeats_while_equal || instruction.repeats_while_different,
       .has_32_bit_count = instruction.has_32_bit_address,
       .lanes = use.lanes};

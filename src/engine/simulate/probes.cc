@@ -131,15 +131,6 @@ void probe_line(Sequence& sequence, const Memory& address, std::uint32_t bytes, 
   code_cache().detours.add(kScratch, line);
 }
 
-// Returns the current context's counter of an event that lies in the first of its rows.
-Memory find_context_counter(Assembler& out, shared::Event event) {
-  out.load(kSecondScratch, shadow_top_slot());
-  out.load(kSecondScratch, at(kSecondScratch, offsetof(Frame, doubled_context)), Width::k32);
-  out.shift_left(kSecondScratch, std::countr_zero(sizeof(shared::EventRow) / 2));
-  return in_table(offsetof(Thread, counts.node_events) + sizeof(std::uint64_t) * event,
-                  kSecondScratch, 0);
-}
-
 void store_operands(Sequence& sequence, const VaryingInstruction& instruction,
                     std::span<const Memory> addresses) {
   Assembler& out = sequence.out();
@@ -239,6 +230,7 @@ void probe_accesses(Sequence& sequence, Memory lowest, std::span<const ProbedAcc
 }
 
 // The carry makes the counter saturate. It was wrong if it is now 1 or 2, which have odd parity.
+// A branch on that would itself be mispredicted.
 void probe_branch(Sequence& sequence, BlockId block, std::uint16_t index, Address address,
                   bool taken) {
   Assembler& out = sequence.out();
@@ -249,11 +241,9 @@ void probe_branch(Sequence& sequence, BlockId block, std::uint16_t index, Addres
   out.compare_byte(counter, taken ? kSurelyTaken : 1);
   out.add_byte_with_carry(counter, taken ? 0 : -1);
   if (const EdgeId counters = event_counters(block, index, shared::kConditionalMiss, 1)) {
-    Assembler& detours = code_cache().detours;
-    out.jump_if(kOddParity, detour());
-    detours.increment(edge_counter(counters + shared::kConditionalMiss));
-    detours.increment(find_context_counter(detours, shared::kConditionalMiss));
-    detours.jump(out.here());
+    out.set_if(kOddParity, kScratch);
+    out.add(edge_counter(counters + shared::kConditionalMiss), kScratch);
+    out.add(running_slot(), kScratch);
   }
   out.double_low_byte(kClock);
   if (taken) out.add_constant(kClock, 2);
@@ -269,6 +259,10 @@ void probe_last_branch(Sequence& sequence, BlockId block, bool taken) {
 void probe_indirect_branch(Sequence& sequence, BlockId block) {
   Assembler& out = sequence.out();
   const Block& source = code_cache().blocks[block];
+  const auto in_context = [](shared::Event event) {
+    return in_table(offsetof(Thread, counts.node_events) + sizeof(std::uint64_t) * event,
+                    kSecondScratch, 0);
+  };
   const Memory last_target = in_simulator(
       offsetof(Simulator, last_targets) +
       sizeof(Address) * target_slot_of(source.address + source.last_instruction_offset));
@@ -278,7 +272,11 @@ void probe_indirect_branch(Sequence& sequence, BlockId block) {
     out.compare(kScratch, last_target);
     out.set_if(kNotEqual, kRax);
     out.add(edge_counter(counters + shared::kIndirectMiss), kRax);
-    out.add(find_context_counter(out, shared::kIndirectMiss), kRax);
+    out.load(kSecondScratch, shadow_top_slot());
+    out.load(kSecondScratch, at(kSecondScratch, offsetof(Frame, doubled_context)), Width::k32);
+    out.shift_left(kSecondScratch, std::countr_zero(sizeof(shared::EventRow) / 2));
+    out.increment(in_context(shared::kIndirectBranch));
+    out.add(in_context(shared::kIndirectMiss), kRax);
   }
   out.store(last_target, kScratch);
 }

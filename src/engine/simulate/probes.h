@@ -1,4 +1,4 @@
-// The code that simulates in line. A probe handles a hit or a predicted branch, and takes a
+// The code that simulates in line. A probe handles a hit or a branch, and takes a
 // "detour" to the simulator for the rest. Each needs all three registers parked, and protects the
 // flags if it must.
 #pragma once

@@ -32,7 +32,6 @@ Memory in_node_counts(std::size_t member) {
 }
 
 Memory flags_slot() { return in_thread(offsetof(Thread, state.borrowed_flags)); }
-Memory running_slot() { return in_thread(offsetof(Thread, state.running)); }
 Memory clock_slot() { return in_thread(offsetof(Thread, state.clock)); }
 Memory shadow_limit() { return in_thread(offsetof(Thread, counts.header.shadow_limit)); }
 
