@@ -12,7 +12,7 @@ namespace callscope::engine {
 namespace {
 
 constexpr int kMaxStubHops = 8;  // Stubs do not loop, but what looks like one might.
-constexpr std::size_t kEntryAlignment = 16;
+constexpr std::size_t kEntryAlignment = 64;
 constexpr std::size_t kJumpBytes = 5;
 
 // A block that exists, or the one that the next translation will begin with.

@@ -372,7 +372,10 @@ void Sequence::return_from_call(const Exit& exit) {
   const Block& block = code_cache().blocks[exit.block];
   Assembler& stubs = code_cache().stubs;
   repark(kAllParked);
+  // Between charging and restarting, the running register is free to hold the call's site.
+  const Register site = variant_.counts() ? kRunning : kScratch;
   HostCode mismatch = stubs.here();
+  if (variant_.counts()) Sequence(kAllParked, true, stubs).restart_running(0);
   stubs.flags_from_ax();
   stubs.load(kRax, rax_during_return(0));
   finish_exit(exit);
@@ -384,14 +387,13 @@ void Sequence::return_from_call(const Exit& exit) {
     gather_running(block.uncharged + block.weight);
     out_.increment(edge_counter(log_edge({exit.block, kNone, 0, EdgeKind::kTransfer})));
     charge_context();
-    restart_running(0);
   }
   if (!exit.is_disguised) {
     out_.compare(kRsp, frame_stack_pointer());
     out_.jump_if(kNotEqual, mismatch);
   }
-  out_.load(kScratch, frame_site());
-  out_.load(kScratch, at(kScratch, offsetof(CallSite, return_address)));
+  out_.load(site, frame_site());
+  out_.load(kScratch, at(site, offsetof(CallSite, return_address)));
   out_.compare(kScratch, at(kRsp));
   out_.jump_if(kNotEqual, mismatch);
   if (exit.is_disguised) {
@@ -403,8 +405,9 @@ void Sequence::return_from_call(const Exit& exit) {
     out_.compare(kRsp, frame_stack_pointer(-1));
     out_.jump_if(kAboveOrEqual, mismatch);
   }
-  out_.load(kScratch, frame_site());
-  out_.load(kScratch, at(kScratch, offsetof(CallSite, continuation)));
+  if (site == kScratch) out_.load(site, frame_site());
+  out_.load(kScratch, at(site, offsetof(CallSite, continuation)));
+  if (variant_.counts()) restart_running(0);
   out_.store(at(kRsp), kScratch);
   out_.load_address(kShadowTop, at(kShadowTop, -kFrameBytes));
   store_shadow_top();
