@@ -27,8 +27,8 @@ Memory from_keeper(Register keeper, std::size_t offset_in_thread) {
 Memory in_context_cache(std::size_t member) {
   return in_table(offsetof(Thread, context_cache) + member, kRunning, 3);
 }
-Memory in_node_counts(std::size_t member) {
-  return in_table(offsetof(Thread, counts.nodes) + member, kScratch, 3);
+Memory in_node_counts(std::size_t member, Register index = kScratch) {
+  return in_table(offsetof(Thread, counts.nodes) + member, index, 3);
 }
 
 Memory flags_slot() { return in_thread(offsetof(Thread, state.borrowed_flags)); }
@@ -46,8 +46,17 @@ Memory frame_stack_pointer(int frames_up = 0) {
   return in_frame(offsetof(Frame, stack_pointer), frames_up);
 }
 
-// Where a return keeps the program's rax, before and after it pops the frame.
-Memory rax_during_return(int frames_up) { return in_frame(offsetof(Frame, scratch), frames_up); }
+// A return keeps the program's rax in the scratch register, since the caller is about to need it.
+// The flags wait in the frame, which it may have popped.
+Memory flags_during_return(int frames_up) { return in_frame(offsetof(Frame, scratch), frames_up); }
+
+void restore_after_return(Assembler& out, int frames_up, bool flags_dead) {
+  if (!flags_dead) {
+    out.load(kRax, flags_during_return(frames_up), Width::k32);
+    out.flags_from_ax();
+  }
+  out.move(kRax, kScratch);
+}
 
 const std::uint64_t* constant(std::uint64_t value) {
   auto* stored = code_cache().allocate<std::uint64_t>();
@@ -83,8 +92,7 @@ void emit_common_code() {
   cache.context_miss = emit_far_jump(callscope_context_miss);
   cache.exits.add({.kind = ExitKind::kFault});
   cache.return_to_engine = cache.stubs.here();
-  cache.stubs.flags_from_ax();
-  cache.stubs.load(kRax, rax_during_return(1));
+  restore_after_return(cache.stubs, 1, false);
   finish_exit({.kind = ExitKind::kReturn});
 }
 
@@ -271,10 +279,10 @@ void Sequence::restart_running(std::int64_t uncharged) {
   out_.load(kClock, clock_slot());
 }
 
-// Leaves the doubled context in the scratch register, and the running register free.
-void Sequence::charge_context() {
-  out_.load(kScratch, frame_context(), Width::k32);
-  out_.add(in_node_counts(offsetof(shared::NodeCounts, instructions)), kRunning);
+// Leaves the doubled context in `index`, and the running register free.
+void Sequence::charge_context(Register index) {
+  out_.load(index, frame_context(), Width::k32);
+  out_.add(in_node_counts(offsetof(shared::NodeCounts, instructions), index), kRunning);
   if (variant_.simulates()) spill_context_if_full(out_);
 }
 
@@ -373,51 +381,48 @@ void Sequence::return_from_call(const Exit& exit) {
   Assembler& stubs = code_cache().stubs;
   repark(kAllParked);
   // Between charging and restarting, the running register is free to hold the call's site.
-  const Register site = variant_.counts() ? kRunning : kScratch;
+  const Register site = variant_.counts() ? kRunning : kRax;
   HostCode mismatch = stubs.here();
   if (variant_.counts()) Sequence(kAllParked, true, stubs).restart_running(0);
-  stubs.flags_from_ax();
-  stubs.load(kRax, rax_during_return(0));
+  restore_after_return(stubs, 0, false);
   finish_exit(exit);
 
   load_shadow_top();
-  out_.store(rax_during_return(0), kRax);
+  out_.move(kScratch, kRax);
   out_.flags_to_ax();
+  out_.store(flags_during_return(0), kRax, Width::k32);
   if (variant_.counts()) {
     gather_running(block.uncharged + block.weight);
     out_.increment(edge_counter(log_edge({exit.block, kNone, 0, EdgeKind::kTransfer})));
-    charge_context();
+    charge_context(kRax);
   }
   if (!exit.is_disguised) {
     out_.compare(kRsp, frame_stack_pointer());
     out_.jump_if(kNotEqual, mismatch);
   }
   out_.load(site, frame_site());
-  out_.load(kScratch, at(site, offsetof(CallSite, return_address)));
-  out_.compare(kScratch, at(kRsp));
+  out_.load(kRax, at(site, offsetof(CallSite, return_address)));
+  out_.compare(kRax, at(kRsp));
   out_.jump_if(kNotEqual, mismatch);
   if (exit.is_disguised) {
     // V8 pops the return address, drops the arguments and pushes it again.
-    out_.move(kScratch, kRsp);
-    out_.subtract(kScratch, frame_stack_pointer());
-    out_.compare_constant(kScratch, kMostDroppedBytes);
+    out_.move(kRax, kRsp);
+    out_.subtract(kRax, frame_stack_pointer());
+    out_.compare_constant(kRax, kMostDroppedBytes);
     out_.jump_if(kAbove, mismatch);
     out_.compare(kRsp, frame_stack_pointer(-1));
     out_.jump_if(kAboveOrEqual, mismatch);
   }
-  if (site == kScratch) out_.load(site, frame_site());
-  out_.load(kScratch, at(site, offsetof(CallSite, continuation)));
+  if (site == kRax) out_.load(site, frame_site());
+  out_.load(kRax, at(site, offsetof(CallSite, continuation)));
   if (variant_.counts()) restart_running(0);
-  out_.store(at(kRsp), kScratch);
+  out_.store(at(kRsp), kRax);
   out_.load_address(kShadowTop, at(kShadowTop, -kFrameBytes));
   store_shadow_top();
   out_.return_and_drop(exit.target);
 }
 
-void Sequence::continue_after_return() {
-  if (!flags_dead_) out_.flags_from_ax();
-  out_.load(kRax, rax_during_return(1));
-}
+void Sequence::continue_after_return() { restore_after_return(out_, 1, flags_dead_); }
 
 void Sequence::look_up_target(ExitId exit) {
   CodeCache& cache = code_cache();

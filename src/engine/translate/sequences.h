@@ -85,7 +85,7 @@ class Sequence {
   void store_shadow_top();
   void gather_running(std::int64_t weight);
   void restart_running(std::int64_t uncharged);
-  void charge_context();
+  void charge_context(Register index = kScratch);
   void look_up_context(BlockId block, BlockId twin);
   void enter_context(BlockId block, std::uint32_t mark);
   void enter_callee(BlockId block);
