@@ -119,7 +119,7 @@ RUNTIMES = {
     "node": Workload(node),
     "go": Workload(go),
 }
-# Never profiled while tuning, so that they check the figure of the others.
+# Nothing is tuned to these, so they check the figure of the others.
 UNTUNED = {
     "perl": on_log(750_000, "perl", "-lane",
                    "$n{$_}++ for @F[2..$#F]; END { print qq($_ $n{$_}) for sort keys %n }"),
