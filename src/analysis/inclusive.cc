@@ -58,9 +58,12 @@ std::vector<bool> OutermostFinder::find(const ContextTree& tree) {
 
 InclusiveCosts::InclusiveCosts(const Profile& profile, std::vector<std::uint32_t> group_of_function,
                                std::size_t group_count)
-    : profile_(profile), group_of_function_(std::move(group_of_function)), group_count_(group_count) {
+    : profile_(profile),
+      group_of_function_(std::move(group_of_function)),
+      group_count_(group_count) {
   OutermostFinder finder(group_of_function_, group_count);
-  for (const Thread& thread : profile.threads) is_outermost_.push_back(finder.find(thread.contexts));
+  for (const Thread& thread : profile.threads)
+    is_outermost_.push_back(finder.find(thread.contexts));
 }
 
 std::vector<std::uint64_t> InclusiveCosts::of_event(EventId event) {

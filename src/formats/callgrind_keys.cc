@@ -60,7 +60,8 @@ void CallgrindKeys::find_nested_namesakes(const SummedThreads& sums) {
   }
 }
 
-void CallgrindKeys::find_overfull_inlined_files(const SummedThreads& sums, std::size_t event, std::optional<InclusiveCosts>& by_function) {
+void CallgrindKeys::find_overfull_inlined_files(const SummedThreads& sums, std::size_t event,
+                                                std::optional<InclusiveCosts>& by_function) {
   absl::flat_hash_map<std::pair<FunctionId, StringId>, std::uint64_t> inlined_costs;
   const auto add = [&](const Location& location, std::uint64_t cost) {
     if (cost == 0) return;

@@ -37,7 +37,8 @@ class CallgrindKeys {
   [[nodiscard]] SourceLine known_or_blank(StringId file, std::uint32_t line) const;
   void find_files_with_lines(const SummedThreads& sums);
   void find_nested_namesakes(const SummedThreads& sums);
-  void find_overfull_inlined_files(const SummedThreads& sums, std::size_t event, std::optional<InclusiveCosts>& by_function);
+  void find_overfull_inlined_files(const SummedThreads& sums, std::size_t event,
+                                   std::optional<InclusiveCosts>& by_function);
   void find_overfull_own_files(const SummedThreads& sums, std::size_t event);
 
   const Profile& profile_;
