@@ -11,6 +11,7 @@
 #include <optional>
 
 #include "count/thread_record.h"
+#include "support/background.h"
 #include "support/error.h"
 #include "symbols/profile_naming.h"
 
@@ -62,7 +63,7 @@ void ObjectRegistry::start_reading_libc() {
   struct stat status {};
   if (fstat(file.get(), &status) != 0) return;
   libc_ = {{status.st_dev, status.st_ino, status.st_mtim.tv_sec, status.st_mtim.tv_nsec}, path};
-  libc_file_ = std::async(std::launch::async, [this, path, file = std::move(file)]() mutable {
+  libc_file_ = in_background_if(true, [this, path, file = std::move(file)]() mutable {
     std::unique_ptr<ObjectFile> object = ObjectFile::open(std::move(file), path, search_);
     static_cast<void>(object->code_map());
     return object;

@@ -3,12 +3,12 @@
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
-#include <future>
 #include <numeric>
 
 #include "count/context_rows.h"
 #include "count/instruction_rows.h"
 #include "count/killed_threads.h"
+#include "support/background.h"
 #include "support/error.h"
 #include "symbols/profile_naming.h"
 
@@ -68,9 +68,8 @@ void ProfileBuilder::add(AddressSpace space) {
       reconcile(record, thread.self, profile_, names);
     }
     contexts.name_callees(record);
-    std::future<void> tree = std::async(
-        record.nodes.size() > kNodesWorthAThread ? std::launch::async : std::launch::deferred,
-        [&] { contexts.fill_tree(record, thread.contexts); });
+    auto tree = in_background_if(record.nodes.size() > kNodesWorthAThread,
+                                 [&] { contexts.fill_tree(record, thread.contexts); });
     if (record.is_settled) instructions.fill(record.edges, thread);
     tree.get();
     contexts.fill_calls(thread.calls);

@@ -166,11 +166,10 @@ void BlockProbes::before_instruction(std::uint16_t index) {
 // Returns whether there were any.
 bool BlockProbes::probe_fetches(Sequence& sequence) const {
   const HostCode start = sequence.out().here();
-  const auto line_of = [](Address byte) { return byte / settings().instruction_cache.line_bytes; };
   for (std::uint16_t index = 0; index < block_.instruction_count; ++index) {
     const Instruction& instruction = instructions_[index];
     if (index == 0 ? !block_.skips_first_line
-                   : line_of(instruction.end() - 1) != line_of(instruction.address - 1)) {
+                   : code_line_of(instruction.end() - 1) != code_line_of(instruction.address - 1)) {
       probe_fetch(sequence, id_, index, instruction.address, instruction.length);
     }
   }

@@ -72,8 +72,6 @@ void always_call_simulator(Sequence& sequence, HostCode bridge) {
   call_simulator(bridge, kSecondScratch, sequence.out().here());
 }
 
-Address code_line_of(Address byte) { return byte / settings().instruction_cache.line_bytes; }
-
 std::uint32_t number_of_line(Address byte) {
   if (line_numbers.size() + 1 == kMostCodeLines) {
     fail("the program has more code than can be simulated");

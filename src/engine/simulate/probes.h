@@ -17,6 +17,7 @@ void emit_bridges();
 // warms the caches, and sends its events to counters that nobody reads.
 EdgeId event_counters(BlockId block, std::uint16_t index, shared::Event first, int count);
 
+inline Address code_line_of(Address byte) { return byte / settings().instruction_cache.line_bytes; }
 // Whether the last instruction of `block` ends in the line of code that holds `address`.
 bool ends_in_line_of(BlockId block, Address address);
 void probe_fetch(Sequence& sequence, BlockId block, std::uint16_t index, Address address,
