@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "support/huge_pages.h"
 #include "symbols/profile_naming.h"
 
 namespace callscope::count {
@@ -82,17 +83,25 @@ FunctionId CodeNames::with_suffix(FunctionId function, const std::string& suffix
   return known->second;
 }
 
+void CodeNames::expect_locations(std::size_t count) {
+  reserve_in_huge_pages(profile_.locations,
+                        count + count / 4);  // Jumps add targets that never ran.
+  reserve_in_huge_pages(lines_, count / 2);
+}
+
 LocationId CodeNames::location(FunctionId function, std::uint64_t address) {
-  if (const LineKey key{function, address / kLineBytes}; key != last_key_) {
-    Line*& line = line_at_[key];
-    if (line == nullptr) {
-      line = &lines_.emplace_back();
-      line->fill(kNoId);
-    }
+  if (const PageKey key{function, address / kPageBytes}; key != last_key_) {
+    Page*& page = page_at_[key];
+    if (page == nullptr) page = &pages_.emplace_back();
     last_key_ = key;
-    last_line_ = line;
+    last_page_ = page;
   }
-  LocationId& location = (*last_line_)[address % kLineBytes];
+  std::uint32_t& line = (*last_page_)[address % kPageBytes / kLineBytes];
+  if (line == 0) {
+    lines_.emplace_back().fill(kNoId);
+    line = lines_.size();
+  }
+  LocationId& location = lines_[line - 1][address % kLineBytes];
   if (location == kNoId) {
     location = profile_.locations.size();
     profile_.locations.push_back({.address = address, .function = function});
@@ -104,8 +113,13 @@ bool CodeNames::is_in_function(const shared::Block& block, std::uint64_t address
   if (block.object == shared::kGeneratedObject) return true;
   const ObjectFile* file = known_object(block.object).file;
   if (file == nullptr) return true;
-  const CodeRange* range = file->code_map().find(address);
-  return (range == nullptr ? shared::kNone : range->function) == block.function;
+  if (block.object != last_object_ || address < last_range_.start || address >= last_range_.end) {
+    const CodeRange* range = file->code_map().find(address);
+    if (range == nullptr) return block.function == shared::kNone;
+    last_range_ = *range;
+    last_object_ = block.object;
+  }
+  return last_range_.function == block.function;
 }
 
 FunctionId LogNames::function_of(shared::BlockId id) {

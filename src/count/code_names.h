@@ -28,7 +28,7 @@ class CodeNames {
   [[nodiscard]] std::string_view name_of(FunctionId function) const {
     return profile_.strings[profile_.functions[function].name];
   }
-  void expect_locations(std::size_t count) { profile_.locations.reserve(count); }
+  void expect_locations(std::size_t count);
   LocationId location(FunctionId function, std::uint64_t address);
 
   [[nodiscard]] bool is_generated(FunctionId function) const {
@@ -45,10 +45,12 @@ class CodeNames {
     ObjectFile* file = nullptr;
     std::vector<FunctionId> functions;  // The last is for the holes.
   };
-  // Instructions come in runs, so one lookup finds the slots of several.
-  static constexpr std::uint64_t kLineBytes = 32;
+  // Instructions come in runs and jump a short way, so one hashed page serves many of them.
+  static constexpr std::uint64_t kLineBytes = 16;
+  static constexpr std::uint64_t kPageBytes = 512;
   using Line = std::array<LocationId, kLineBytes>;
-  using LineKey = std::pair<FunctionId, std::uint64_t>;
+  using Page = std::array<std::uint32_t, kPageBytes / kLineBytes>;  // One past each line's index.
+  using PageKey = std::pair<FunctionId, std::uint64_t>;
 
   KnownObject& known_object(std::uint32_t object);
   ObjectId add_object(std::string_view path, ObjectFile* file);
@@ -62,10 +64,13 @@ class CodeNames {
   FunctionId merged_stacks_ = kNoId;
   absl::flat_hash_map<StringId, FunctionId> generated_functions_;
   absl::flat_hash_map<std::pair<FunctionId, std::string>, FunctionId> suffixed_functions_;
-  absl::flat_hash_map<LineKey, Line*> line_at_;
-  std::deque<Line> lines_;
-  LineKey last_key_{kNoId, 0};
-  Line* last_line_ = nullptr;
+  absl::flat_hash_map<PageKey, Page*> page_at_;
+  std::deque<Page> pages_;
+  std::vector<Line> lines_;
+  PageKey last_key_{kNoId, 0};
+  Page* last_page_ = nullptr;
+  CodeRange last_range_{};  // That is_in_function() found, in the object below.
+  std::uint32_t last_object_ = shared::kNone;
 };
 
 // The names of one address space.

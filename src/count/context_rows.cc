@@ -42,10 +42,12 @@ shared::Node ContextRows::node_of(NodeId id) const {
   return id < shared::kFirstRealNode ? shared::Node{} : log_.node(id);
 }
 
-void ContextRows::use_node(NodeId id, std::uint32_t position) {
-  position_of_node_[id] = position;
+std::uint32_t ContextRows::link_position(shared::Node node) const {
+  return node.link == shared::kRootNode ? kNoId : positions_[node.link];
+}
+
+void ContextRows::use_edge_of(NodeId id) {
   const shared::EdgeId edge = node_of(id).edge;
-  if (use_of_edge_[edge] != kNoId) return;
   use_of_edge_[edge] = used_edges_.size();
   const FunctionId callee = names_.callee_of(id);
   used_edges_.push_back({edge, callee, names_.names.is_generated(callee)});
@@ -54,63 +56,59 @@ void ContextRows::use_node(NodeId id, std::uint32_t position) {
 // Ancestors may have no counts of their own, as in a forked child.
 void ContextRows::name_callees(ThreadRecord& record) {
   const shared::LogSizes sizes = log_.own().sizes;
-  reserve_in_huge_pages(position_of_node_, sizes.nodes);
-  position_of_node_.resize(std::max<std::size_t>(position_of_node_.size(), sizes.nodes), kNoId);
+  positions_.make_room(sizes.nodes);
   use_of_edge_.resize(sizes.edges, kNoId);
   std::vector<NodeId> missing;
-  for (std::uint32_t at = 0; at < record.nodes.size(); ++at) {
-    use_node(record.nodes[at], at);
-    for (NodeId node = log_.link_of(record.nodes[at]);
-         node != shared::kRootNode && position_of_node_[node] == kNoId; node = log_.link_of(node)) {
-      use_node(node, 0);
-      missing.push_back(node);
+  for (NodeId id : record.nodes) {
+    for (;; missing.push_back(id)) {
+      const shared::Node node = node_of(id);
+      positions_.insert(id);
+      if (use_of_edge_[node.edge] == kNoId) use_edge_of(id);
+      id = node.link;
+      if (id == shared::kRootNode || positions_.contains(id)) break;
     }
   }
-  if (missing.empty()) return;
   record.add_idle_nodes(std::move(missing));
-  for (std::uint32_t at = 0; at < record.nodes.size(); ++at) {
-    position_of_node_[record.nodes[at]] = at;
-  }
+  positions_.number(record.nodes);
 }
 
 void ContextRows::fill_tree(ThreadRecord& record, ContextTree& tree) {
-  const std::vector<NodeRows> rows = add_stacks(record, tree);
+  const std::vector<NodeRow> rows = add_stacks(record, tree);
   const bool has_merged = record.nodes.front() == shared::kMergedNode;
-  for (const NodeId node : record.nodes) position_of_node_[node] = kNoId;
   tree.costs = std::move(record.costs);
   inclusive_.clear();
   for (std::vector<std::uint64_t>& costs : tree.costs) {
     // A node is younger than its parent, so going backwards makes each cost inclusive in turn.
     std::vector<std::uint64_t>& of_edge = inclusive_.emplace_back(used_edges_.size());
     for (std::size_t at = costs.size(); at-- > 0;) {
-      if (rows[at].edge != kNoId) of_edge[rows[at].edge] += costs[at];
-      if (rows[at].link != kNoId) costs[rows[at].link] += costs[at];
+      const shared::Node node = node_of(record.nodes[at]);
+      if (rows[at].adds_to_edge != 0) of_edge[use_of_edge_[node.edge]] += costs[at];
+      if (const std::uint32_t link = link_position(node); link != kNoId) costs[link] += costs[at];
     }
     if (has_merged && inclusive_.size() == 1) merged_instructions_ += costs.front();
 
     ColumnFolder self(costs);
     for (std::size_t at = 0; at < rows.size(); ++at) {
       const std::uint64_t inclusive = costs[at];
+      const std::uint32_t link = link_position(node_of(record.nodes[at]));
       self.add(rows[at].stack, inclusive);
-      if (rows[at].link != kNoId) self.add(rows[rows[at].link].stack, -inclusive);
+      if (link != kNoId) self.add(rows[link].stack, -inclusive);
     }
     self.finish();
   }
+  positions_.clear(record.nodes);
 }
 
-std::vector<ContextRows::NodeRows> ContextRows::add_stacks(ThreadRecord& record,
-                                                           ContextTree& tree) {
+std::vector<ContextRows::NodeRow> ContextRows::add_stacks(ThreadRecord& record, ContextTree& tree) {
   StackTable stacks(tree, record.nodes.size());
-  std::vector<NodeRows> rows;
+  std::vector<NodeRow> rows;
   reserve_in_huge_pages(rows, record.nodes.size());
   tree.calls = std::move(record.calls);
   ColumnFolder calls_by_stack(tree.calls);
   for (std::size_t at = 0; at < record.nodes.size(); ++at) {
     const shared::Node node = node_of(record.nodes[at]);
-    const std::uint32_t link =
-        node.link == shared::kRootNode ? kNoId : position_of_node_[node.link];
-    const std::uint32_t use = use_of_edge_[node.edge];
-    UsedEdge& edge = used_edges_[use];
+    const std::uint32_t link = link_position(node);
+    UsedEdge& edge = used_edges_[use_of_edge_[node.edge]];
     ContextId stack = link == kNoId ? kNoId : rows[link].stack;
     if (node.is_folded == 0) stack = stacks.child(stack, edge.callee);
     const std::uint64_t calls = node.is_call != 0 ? tree.calls[at] : 0;
@@ -122,14 +120,13 @@ std::vector<ContextRows::NodeRows> ContextRows::add_stacks(ThreadRecord& record,
     }
     const bool is_recursive =
         node.is_recursive != 0 || (edge.is_generated && is_nested_in_itself(tree, stack));
-    rows.push_back({stack, link, has_caller && !is_recursive ? use : kNoId});
+    rows.push_back({stack, has_caller && !is_recursive});
   }
   calls_by_stack.finish();
   return rows;
 }
 
 void ContextRows::fill_calls(CallEdges& calls) {
-  absl::flat_hash_map<std::pair<LocationId, FunctionId>, std::uint32_t> rows(used_edges_.size());
   calls.costs.resize(inclusive_.size());
   for (std::size_t use = 0; use < used_edges_.size(); ++use) {
     const UsedEdge& used = used_edges_[use];
@@ -138,19 +135,20 @@ void ContextRows::fill_calls(CallEdges& calls) {
     const shared::Edge& edge = log_.edge(used.id);
     const LocationId site = names_.location_of(
         edge.from, edge.kind == shared::EdgeKind::kCall ? LogNames::kLast : edge.index);
-    const auto [row, is_new] = rows.try_emplace({site, used.callee}, calls.site.size());
-    if (is_new) {
+    const std::uint32_t row = call_rows_.find_or_add(site, used.callee);
+    if (row == calls.site.size()) {
       calls.site.push_back(site);
       calls.callee.push_back(used.callee);
       calls.count.push_back(0);
       for (std::vector<std::uint64_t>& column : calls.costs) column.push_back(0);
     }
-    calls.count[row->second] += used.calls;
+    calls.count[row] += used.calls;
     for (std::size_t event = 0; event < inclusive_.size(); ++event) {
-      calls.costs[event][row->second] += inclusive_[event][use];
+      calls.costs[event][row] += inclusive_[event][use];
     }
   }
   used_edges_.clear();
+  call_rows_.clear();
 }
 
 }  // namespace callscope::count

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "count/code_names.h"
+#include "count/node_positions.h"
+#include "count/rows_by_location.h"
 #include "count/thread_record.h"
 
 namespace callscope::count {
@@ -33,21 +35,22 @@ class ContextRows {
     std::uint64_t calls = 0;
   };
 
-  struct NodeRows {
-    ContextId stack;
-    std::uint32_t link;  // A position in the record, or kNoId.
-    std::uint32_t edge;  // The used edge that its inclusive cost belongs to, or kNoId.
+  struct NodeRow {
+    ContextId stack : 31;
+    std::uint32_t adds_to_edge : 1;  // Its inclusive cost is part of its call edge's.
   };
 
   [[nodiscard]] shared::Node node_of(shared::NodeId id) const;
-  void use_node(shared::NodeId id, std::uint32_t position);
-  std::vector<NodeRows> add_stacks(ThreadRecord& record, ContextTree& tree);
+  [[nodiscard]] std::uint32_t link_position(shared::Node node) const;
+  void use_edge_of(shared::NodeId id);
+  std::vector<NodeRow> add_stacks(ThreadRecord& record, ContextTree& tree);
 
   LogNames& names_;
   const LogView& log_;
-  std::vector<std::uint32_t> position_of_node_;  // In the record.
+  NodePositions positions_;  // In the record.
   std::vector<std::uint32_t> use_of_edge_;
   std::vector<UsedEdge> used_edges_;
+  RowsByLocation call_rows_;
   CostColumns inclusive_;  // Of each used edge.
   std::uint64_t merged_instructions_ = 0;
 };

@@ -23,7 +23,7 @@ void InstructionRows::fill(EdgeCounts edges, Thread& thread) {
     add_block(flow, {first_exit, next_exit});
   }
   for (const LocationId location : thread.self.location) row_of_location_[location] = kNoId;
-  row_of_jump_ = {};
+  jump_rows_.clear();
 }
 
 void InstructionRows::reserve_for(std::span<const BlockFlow> flows) {
@@ -34,7 +34,6 @@ void InstructionRows::reserve_for(std::span<const BlockFlow> flows) {
   names_.names.expect_locations(instructions);
   reserve_in_huge_pages(thread_->self.location, instructions);
   for (auto& column : thread_->self.costs) reserve_in_huge_pages(column, instructions);
-  row_of_jump_.reserve(flows.size() / 2);
 }
 
 // Returns the early exits, in the order of their instructions.
@@ -135,16 +134,16 @@ std::uint32_t InstructionRows::add_cost(LocationId location, std::int64_t instru
 void InstructionRows::add_jump(LocationId source, LocationId target, std::int64_t taken,
                                std::int64_t not_taken, bool conditional) {
   JumpEdges& jumps = thread_->jumps;
-  const auto [row, is_new] = row_of_jump_.try_emplace({source, target}, jumps.source.size());
-  if (is_new) {
+  const std::uint32_t row = jump_rows_.find_or_add(source, target);
+  if (row == jumps.source.size()) {
     jumps.source.push_back(source);
     jumps.target.push_back(target);
     jumps.taken.push_back(0);
     jumps.not_taken.push_back(0);
     jumps.conditional.push_back(conditional ? 1 : 0);
   }
-  jumps.taken[row->second] += std::max<std::int64_t>(taken, 0);
-  jumps.not_taken[row->second] += std::max<std::int64_t>(not_taken, 0);
+  jumps.taken[row] += std::max<std::int64_t>(taken, 0);
+  jumps.not_taken[row] += std::max<std::int64_t>(not_taken, 0);
 }
 
 }  // namespace callscope::count

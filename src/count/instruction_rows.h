@@ -1,14 +1,13 @@
 // Turns the flow through a thread's blocks into its costs by instruction and its jump counts.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <span>
 #include <vector>
 
 #include "count/block_flow.h"
 #include "count/code_names.h"
 #include "count/event_columns.h"
+#include "count/rows_by_location.h"
 
 namespace callscope::count {
 
@@ -46,7 +45,7 @@ class InstructionRows {
   FlowSolver solver_;
   Thread* thread_ = nullptr;
   std::vector<std::uint32_t> row_of_location_;
-  absl::flat_hash_map<std::pair<LocationId, LocationId>, std::uint32_t> row_of_jump_;
+  RowsByLocation jump_rows_;
 };
 
 }  // namespace callscope::count
