@@ -22,6 +22,20 @@ install(FILES completions/callscope.fish
 install(DIRECTORY ../docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES ../README.md ../CHANGELOG.md ../LICENSE copyright DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
+# The terms of the libraries that the executables and the page hold. Only Debian's family keeps
+# them at these paths.
+set(licences ${CMAKE_INSTALL_DOCDIR}/licences)
+foreach(package libabsl-dev libcli11-dev libdeflate-dev libelf-dev libfmt-dev libiberty-dev
+    liblzma-dev libprotozero-dev libstdc++6 libzstd-dev nlohmann-json3-dev zlib1g-dev)
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION ${licences} RENAME ${package}
+    OPTIONAL)
+endforeach()
+foreach(module @dagrejs/dagre @dagrejs/graphlib @preact/signals @preact/signals-core d3-hierarchy
+    fzstd preact prismjs)
+  get_filename_component(name ${module} NAME)
+  install(FILES ../viewer/node_modules/${module}/LICENSE DESTINATION ${licences} RENAME ${name})
+endforeach()
+
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The callscope maintainers" CACHE STRING "The package's Name <address>")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "\
