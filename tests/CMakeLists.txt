@@ -33,6 +33,7 @@ function(callscope_fuzzers source library)
   endforeach()
 endfunction()
 
+add_subdirectory(count)
 add_subdirectory(profile)
 add_subdirectory(stack)
 add_subdirectory(symbols)

@@ -9,6 +9,7 @@ add_executable(callscope-engine
   kernel/clone.cc
   kernel/exec.cc
   kernel/faults.cc
+  kernel/kernel_writes.cc
   kernel/memory_calls.cc
   kernel/repeatable.cc
   kernel/self_view.cc
@@ -40,7 +41,9 @@ add_executable(callscope-engine
   startup/main.cc
   translate/assembler.cc
   translate/block_writer.cc
+  translate/call_sequences.cc
   translate/code_cache.cc
+  translate/code_guards.cc
   translate/code_regions.cc
   translate/indirect_site.cc
   translate/instruction.cc

@@ -12,6 +12,7 @@
 #include "engine/simulate/probes.h"
 #include "engine/stacks/implied_calls.h"
 #include "engine/stacks/landing.h"
+#include "engine/translate/code_guards.h"
 #include "engine/translate/linker.h"
 #include "engine/translate/sequences.h"
 
@@ -109,6 +110,13 @@ bool on_indirect_branch(Thread& thread, ExitId id, Address target) {
   if (exit.kind == ExitKind::kIndirectCall) {
     link_indirect_call(id, target);
   } else if (!ends_binding && !needs_engine_each_time(exit, target)) {
+    if (HostCode direct = bypass_stub(id, target)) {
+      // The call is made again, without the stub's frame.
+      unstash_flags(thread);
+      --thread.state.shadow_top;
+      resume(thread, kAllParked, direct);
+      return false;
+    }
     link_indirect_jump(id, target);
   } else {
     unstash_flags(thread);
@@ -166,6 +174,7 @@ bool handle_exit(Thread& thread, ExitId id, std::uint64_t scratch) {
     case ExitKind::kCpuid:
       leave_block(thread, exit.block, exit.edge, exit.target);
       answer_cpuid(thread);
+      if (thread.counts.header.attention != 0) return true;  // The code after it may have changed.
       resume(thread, kAllParked, exit.continuation);
       return false;
     case ExitKind::kClientRequest:
@@ -186,7 +195,8 @@ bool handle_exit(Thread& thread, ExitId id, std::uint64_t scratch) {
       return true;
     case ExitKind::kStale:
       leave_at_start(thread, exit.block);
-      cache.discard_run(cache.blocks[exit.block].run);
+      thread.state.heat == 0 ? guard_if_hot(thread, thread.pc)
+                             : cache.discard_run(cache.blocks[exit.block].run);
       return true;
     case ExitKind::kStaleCall:
       thread[kRsp] += sizeof(Address);
@@ -195,8 +205,7 @@ bool handle_exit(Thread& thread, ExitId id, std::uint64_t scratch) {
       cache.discard_run(cache.blocks[exit.block].run);
       return true;
     default:
-      settle_after_fault(thread);
-      return true;
+      return settle_after_fault(thread);
   }
 }
 
@@ -234,13 +243,14 @@ void take_back_indirect_call(Thread& thread, BlockId id) {
   if (!thread.variant.counts() || !thread.variant.simulates()) return;
   const Block& block = code_cache().blocks[id];
   thread.counts.event(thread.context(), shared::kIndirectBranch) -=
-      code_cache().fixed_events[block.first_weight + block.instruction_count - 1].is_indirect;
+      code_cache().fixed_events[block.first_fixed_events + block.instruction_count - 1].is_indirect;
 }
 
 void enter_program(Thread& thread) {
   thread.counts.header.settled.store(0, std::memory_order_relaxed);
   fire_exit_triggers(thread);
   attend(thread);
+  if (thread.signals.blocks_faults) lift_guards();
   choose_variant(thread);
   const BlockId id = block_for(thread.pc, thread.variant);
   Block& block = code_cache().blocks[id];

@@ -23,6 +23,27 @@ def test_rewritten_code_runs_in_its_new_form(build, count, way):
     assert sum(profile.costs_in(GENERATED_CODE).values()) == 1000
 
 
+@pytest.mark.parametrize("way", [
+    "in-place", "rep", "second-mapping", "mprotect", "mmap", "moving", "moving-over", "read",
+    "readv", "ioctl", "blocked", "handler", "signal-stack", "stack", "worker", "fork"])
+def test_hot_code_is_guarded_and_still_runs_in_its_new_form(build, record, way):
+    profile = record(build("code/rewrites_hot.c"), way, whole_stacks=False)
+    assert (profile.result.status, profile.result.stderr) == (0, "")
+    assert profile.result.stdout == ("0\n" if way == "second-mapping" else "3\n")
+    assert sum(profile.callees("expect").values()) == 900_001
+    assert sum(profile.costs_in(GENERATED_CODE).values()) == 2 * (900_001 + 3 * (way == "fork"))
+
+
+def test_hot_code_that_changes_its_next_instruction(build, count):
+    profile = count(build("code/modifies_itself_hot.c"), whole_stacks=False)
+    assert sum(profile.costs_in(GENERATED_CODE).values()) == 900_000
+
+
+def test_code_that_is_patched_while_it_is_translated(build, count):
+    profile = count(build("code/patched_while_running.c"), whole_stacks=False)
+    assert sum(profile.costs_in(GENERATED_CODE).values()) == 90_000
+
+
 def test_code_that_changes_its_next_instruction(build, count):
     profile = count(build("code/modifies_itself.c"), whole_stacks=False)
     assert sum(profile.costs_in(GENERATED_CODE).values()) == 300

@@ -81,6 +81,13 @@ def test_stub_counts_at_the_call_site(link, count, binding, stub_length):
     assert file.costs[site] == 100 * (1 + stub_length)
 
 
+def test_call_follows_its_got_entry(build, count):
+    library = build("linking/library.c", "-shared", "-fPIC", name="library.so")
+    profile = count(build("linking/rebinds.c", library, "-Wl,-z,lazy"), whole_stacks=False)
+    assert sum(profile.callers("library_entry").values()) == 30
+    assert profile.callers("replacement") == {"caller": 10}
+
+
 @pytest.mark.parametrize("hidden, resolver", [
     ("-XSAVEC", "_dl_runtime_resolve_xsave"),
     ("-XSAVEC,-XSAVE", "_dl_runtime_resolve_fxsave"),

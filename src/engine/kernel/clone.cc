@@ -166,7 +166,7 @@ extern "C" [[noreturn]] void callscope_start_thread(Thread& thread) {
   install_signal_stack(thread);
   if (thread.start.resets_handlers) reset_signal_handlers(*thread.group);
   load_program_state(thread);
-  set_signal_mask(thread.start.mask);
+  set_signal_mask(thread, thread.start.mask);
   run_program(thread, thread.start.has_own_stack);
 }
 
@@ -179,7 +179,7 @@ long clone_thread(Thread& thread, const SystemCall& call) {
     result = request.has(CLONE_VM) ? clone_in_address_space(thread, request, *mask)
                                    : fork_process(thread, request);
   }
-  set_signal_mask(*mask);
+  set_signal_mask(thread, *mask);
   return result;
 }
 

@@ -8,6 +8,7 @@
 #include "engine/dispatch.h"
 #include "engine/kernel/signals.h"
 #include "engine/simulate/simulator.h"
+#include "engine/translate/code_guards.h"
 #include "engine/translate/instruction.h"
 #include "engine/translate/sequences.h"
 
@@ -34,10 +35,18 @@ void count_cut_repeat(Thread& thread, const FaultPoint& point, std::uint64_t ele
 
 }  // namespace
 
-void settle_after_fault(Thread& thread) {
+bool settle_after_fault(Thread& thread) {
   CodeCache& cache = code_cache();
   const std::uint8_t* host_pc = thread.signals.fault_pc;
   siginfo_t& info = thread.signals.caught[0].info;
+  const bool hit_guard = info.si_signo == SIGSEGV && info.si_code == SEGV_ACCERR &&
+                         lift_guard_for_write(as_word(info.si_addr));
+  // Calls and returns write there from code that is no copy of an instruction.
+  if (hit_guard && as_word(info.si_addr) - (thread[kRsp] - sizeof(Address)) < 2 * sizeof(Address)) {
+    forget_fault(thread);
+    thread.state.resume = host_pc;
+    return false;
+  }
   // A trap is reported after its instruction.
   const FaultPoint& point = cache.fault_point_for(host_pc - (info.si_signo == SIGTRAP ? 1 : 0));
   const Address copy = as_word(cache.code.start()) + point.code_offset;
@@ -46,19 +55,21 @@ void settle_after_fault(Thread& thread) {
   thread.unpark(point.parked);
   const Block& block = cache.blocks[point.block];
 
-  if (point.kind == FaultKind::kSelfCheck) {
-    // Translating its address again raises the right signal, if there is any.
-    forget_fault(thread);
+  if (point.kind == FaultKind::kSelfCheck || point.kind == FaultKind::kFlagsInSlot) {
     if (point.borrowed == kScratch) thread.state.borrowed = scratch;  // The program's rax.
     unstash_flags(thread);
+  } else if (point.borrowed != kNoRegister) {
+    thread[point.borrowed] = thread.state.borrowed;
+  }
+  if (point.kind == FaultKind::kSelfCheck || point.kind == FaultKind::kBindingCheck) {
+    // Translating its address again raises the right signal, if there is any.
+    forget_fault(thread);
+    if (point.kind == FaultKind::kBindingCheck) thread[kRsp] += sizeof(Address);
     cache.discard_run(block.run);
-    return leave_block_early(thread, point.block, 0, block.address);
+    leave_block_early(thread, point.block, point.index, block.address + point.offset_in_block);
+    return true;
   }
-  if (point.kind == FaultKind::kFlagsInSlot) {
-    unstash_flags(thread);
-    take_back_indirect_call(thread, point.block);
-  }
-  if (point.borrowed != kNoRegister) thread[point.borrowed] = thread.state.borrowed;
+  if (point.kind == FaultKind::kFlagsInSlot) take_back_indirect_call(thread, point.block);
   std::uint16_t index = point.index;
   for (Address at = copy; at < as_word(host_pc) && index < block.instruction_count; ++index) {
     at += decode(at, as_word(cache.code.here())).length;
@@ -70,6 +81,8 @@ void settle_after_fault(Thread& thread) {
     count_cut_repeat(thread, point, static_cast<std::uint32_t>(repeats));
   }
   if (info.si_addr == host_pc) info.si_addr = pointer_to<void>(thread.pc);
+  if (hit_guard) forget_fault(thread);
+  return true;
 }
 
 bool raise_for_bad_code(Thread& thread) {

@@ -7,8 +7,8 @@
 namespace callscope::engine {
 
 // Rebuilds the program's state from where translated code faulted. The instruction that faulted
-// is not counted.
-void settle_after_fault(Thread& thread);
+// is not counted. Returns false if the thread should instead go on where it was.
+bool settle_after_fault(Thread& thread);
 
 // Raises the signal for running what is at `pc`. False if that has become valid code meanwhile.
 bool raise_for_bad_code(Thread& thread);

@@ -5,6 +5,7 @@
 
 #include "engine/runtime/engine_scope.h"
 #include "engine/runtime/memory.h"
+#include "engine/translate/code_guards.h"
 #include "engine/translate/code_regions.h"
 
 namespace callscope::engine {
@@ -50,10 +51,11 @@ void follow(Thread& thread, const SystemCall& call, Address result) {
       return note_moved(call[0], call[1], result, call[2], (call[3] & MREMAP_DONTUNMAP) != 0);
     case SYS_shmat: {
       shmid_ds segment{};
-      if ((call[2] & SHM_EXEC) == 0 || shmctl(static_cast<int>(call[0]), IPC_STAT, &segment) != 0)
-        return;
-      return note_mapped(thread,
-                         {.start = result, .length = segment.shm_segsz, .protection = kAccess});
+      if (shmctl(static_cast<int>(call[0]), IPC_STAT, &segment) != 0) return;
+      return note_mapped(thread, {.start = result,
+                                  .length = segment.shm_segsz,
+                                  .protection = (call[2] & SHM_EXEC) != 0 ? kAccess : PROT_READ,
+                                  .is_shared = true});
     }
     default:
       if ((protection & PROT_GROWSDOWN) != 0 && (protection & PROT_EXEC) != 0)
@@ -78,6 +80,7 @@ long change_memory(Thread& thread, SystemCall& call) {
       call.number == SYS_mmap || call.number == SYS_mprotect || call.number == SYS_pkey_mprotect;
   // Translation must be able to read code.
   if (takes_protection && (call[2] & PROT_EXEC) != 0) call[2] |= PROT_READ;
+  if (call.number != SYS_shmat && call[0] != 0) lift_guards(call[0], call[0] + call[1]);
   const long result = call_kernel(call);
   if (!failed(result)) follow(thread, call, result);
   return result;

@@ -57,6 +57,7 @@ struct SignalState {
   std::array<CaughtSignal, 8> caught;
   int caught_count;
   bool is_holding;
+  bool blocks_faults;      // The program's mask may have SIGSEGV.
   SignalSet program_mask;  // What the real mask stands in for while `is_holding`.
   // The mask of the sigsuspend, ppoll or the like that a signal interrupted.
   std::optional<SignalSet> waiting_mask;

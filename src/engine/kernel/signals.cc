@@ -12,6 +12,7 @@
 #include "engine/runtime/engine_scope.h"
 #include "engine/stacks/landing.h"
 #include "engine/translate/code_cache.h"
+#include "engine/translate/code_guards.h"
 
 namespace callscope::engine {
 
@@ -151,7 +152,8 @@ void start_handler(Thread& thread, const CaughtSignal& signal, SignalSet blocked
   SignalAction& action = thread.group->actions[number];
   const Address pc = thread.pc;
   const Address stack_pointer = thread[kRsp];
-  if ((action.flags & kHasRestorer) == 0 || !push_signal_frame(thread, signal, action)) {
+  const auto push_frame = [&] { return push_signal_frame(thread, signal, action); };
+  if ((action.flags & kHasRestorer) == 0 || !(push_frame() || (lift_guards() && push_frame()))) {
     if (number == SIGSEGV) die_of(thread, signal.info);
     return raise_fault(thread, SIGSEGV, SI_KERNEL, 0);
   }
@@ -166,7 +168,11 @@ void start_handler(Thread& thread, const CaughtSignal& signal, SignalSet blocked
 
 }  // namespace
 
-void adopt_signal_actions(ThreadGroup& group) {
+void adopt_signal_state(Thread& thread) {
+  ThreadGroup& group = *thread.group;
+  SignalSet mask = 0;
+  system_call(SYS_rt_sigprocmask, SIG_BLOCK, nullptr, &mask, sizeof mask);
+  thread.signals.blocks_faults = (mask & signal_bit(SIGSEGV)) != 0;
   for (int number = 1; number <= kLastSignal; ++number) {
     system_call(SYS_rt_sigaction, number, nullptr, &group.actions[number], sizeof(SignalSet));
     if (needs_real_handler(group, number)) install(group, number);
@@ -199,7 +205,28 @@ std::optional<SignalSet> block_signals(Thread& thread) {
   return thread.signals.is_holding ? std::nullopt : std::optional(before);
 }
 
-void set_signal_mask(SignalSet mask) { exchange_mask(mask); }
+void block_all_signals() { exchange_mask(~SignalSet{0}); }
+
+void set_signal_mask(Thread& thread, SignalSet mask) {
+  note_faults_blocked(thread, (mask & signal_bit(SIGSEGV)) != 0);
+  exchange_mask(mask);
+}
+
+// The argument is safe to read only once the kernel has, and if that has not overwritten it.
+long change_signal_mask(Thread& thread, const SystemCall& call) {
+  const long result = pass_to_kernel(call);
+  if (call[1] == 0 || result == kRestart) return result;
+  SignalSet given = 0;
+  const auto how = static_cast<int>(call[0]);
+  if (result != 0 || call[1] == call[2] || !read_program(call[1], given)) {
+    note_faults_blocked(thread, true);
+  } else if ((given & signal_bit(SIGSEGV)) != 0) {
+    note_faults_blocked(thread, how != SIG_UNBLOCK);
+  } else if (how == SIG_SETMASK) {
+    note_faults_blocked(thread, false);
+  }
+  return result;
+}
 
 void queue_fault(Thread& thread, const CaughtSignal& fault) {
   if (const auto mask = block_signals(thread)) hold(thread.signals, *mask);
@@ -230,7 +257,7 @@ void deliver_signals(Thread& thread) {
   }
   const SignalSet mask = signals.program_mask;
   signals.is_holding = false;
-  exchange_mask(mask);
+  set_signal_mask(thread, mask);
   for (const siginfo_t& info : for_the_kernel) send_to_self(info);
 }
 
@@ -258,7 +285,7 @@ bool return_from_signal(Thread& thread) {
   const Address frame = thread[kRsp];
   const std::optional<SignalSet> mask = pop_signal_frame(thread);
   if (mask) leave_signal_handler(thread, frame);
-  exchange_mask(mask.value_or(*before));
+  set_signal_mask(thread, mask.value_or(*before));
   if (!mask) raise_fault(thread, SIGSEGV, SI_KERNEL, 0);
   return true;
 }

@@ -7,12 +7,13 @@
 
 #include <optional>
 
+#include "engine/kernel/system_calls.h"
 #include "engine/runtime/thread.h"
 
 namespace callscope::engine {
 
-// Takes over the actions that the process was started with.
-void adopt_signal_actions(ThreadGroup& group);
+// Takes over the actions and the mask that the process was started with.
+void adopt_signal_state(Thread& thread);
 // For the clone flag that resets handlers.
 void reset_signal_handlers(ThreadGroup& group);
 // Before exec, ignored signals must really be ignored. A failed exec undoes that.
@@ -21,7 +22,10 @@ void install_signal_stack(Thread& thread);
 
 // Blocks signals and returns the program's mask. Returns nothing if one must be delivered first.
 std::optional<SignalSet> block_signals(Thread& thread);
-void set_signal_mask(SignalSet mask);
+void block_all_signals();
+// To one of the program's.
+void set_signal_mask(Thread& thread, SignalSet mask);
+long change_signal_mask(Thread& thread, const SystemCall& call);
 
 // These need the engine's lock.
 void queue_fault(Thread& thread, const CaughtSignal& fault);

@@ -7,6 +7,7 @@
 #include <cerrno>
 
 #include "engine/kernel/exec.h"
+#include "engine/kernel/kernel_writes.h"
 #include "engine/kernel/memory_calls.h"
 #include "engine/kernel/repeatable.h"
 #include "engine/kernel/self_view.h"
@@ -15,6 +16,7 @@
 #include "engine/kernel/threads.h"
 #include "engine/runtime/engine_scope.h"
 #include "engine/runtime/memory.h"
+#include "engine/translate/code_guards.h"
 
 namespace callscope::engine {
 
@@ -58,6 +60,8 @@ long route(Thread& thread, SystemCall& call) {
       const EngineScope scope(thread);
       return change_signal_action(thread, static_cast<int>(call[0]), call[1], call[2], call[3]);
     }
+    case SYS_rt_sigprocmask:
+      return change_signal_mask(thread, call);
     case SYS_sigaltstack: {
       const EngineScope scope(thread);
       return change_alternate_stack(thread, call[0], call[1]);
@@ -127,7 +131,12 @@ CallOutcome make_system_call(Thread& thread) {
     const EngineScope scope(thread);
     return return_from_signal(thread) ? CallOutcome::kJumped : CallOutcome::kNotMade;
   }
+  lift_guards_before(thread, call);
   const long result = route(thread, call);
+  if (result == -EFAULT && may_have_guards()) {
+    const EngineScope scope(thread);
+    if (lift_guards()) return CallOutcome::kNotMade;
+  }
   if (result == kRestart) return CallOutcome::kNotMade;
   thread[kRax] = result;
   return CallOutcome::kReturned;

@@ -111,7 +111,7 @@ long exit_thread(Thread& thread, const SystemCall& call) {
     }
   }
   if (ends_process) call_kernel(call);
-  set_signal_mask(~SignalSet{0});
+  block_all_signals();
   callscope_exit_thread(call[0], &thread.in_use);
 }
 

@@ -96,7 +96,7 @@ void log_fixed_events(BlockId block, std::uint16_t index, shared::FixedEvents ev
   the_log->fixed_events[the_log->blocks[block].first_instruction + index] = events;
 }
 
-void log_node(NodeId id, const shared::Node& node) {
+void log_node(NodeId id, shared::Node node) {
   the_log->nodes[id] = node;
   publish(the_log->sizes.nodes, sizes.nodes = id + 1);
   if (id % shared::kNodesPerStep == 0) ring_collector();

@@ -32,6 +32,6 @@ EdgeId log_edge(const shared::Edge& edge);
 EdgeId log_events(BlockId block, std::uint16_t index, shared::Event first, int count);
 // Only for the block that was logged last.
 void log_fixed_events(BlockId block, std::uint16_t index, shared::FixedEvents events);
-void log_node(NodeId id, const shared::Node& node);
+void log_node(NodeId id, shared::Node node);
 
 }  // namespace callscope::engine

@@ -71,23 +71,19 @@ label callscope_resume_program
         jmp     qword ptr gs:[CALLSCOPE_RESUME]
         .size   callscope_enter_engine, . - callscope_enter_engine
 
-// A call missed the thread's cache of contexts. r9 holds the key and r11 the way back, where r11
-// must index the cache again. Only the status flags may change.
+// A call missed the thread's cache of contexts, with its key in r9. This runs on the engine's stack,
+// and only the status flags may change.
 function callscope_context_miss
-        mov     gs:[CALLSCOPE_RESUME], r11
-        mov     r11, rsp
-        mov     rsp, gs:[CALLSCOPE_ENGINE_STACK]
-.irp    name, r11, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r10
+.irp    name, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
         push    \name
 .endr
         mov     rdi, gs:[CALLSCOPE_THREAD]
         mov     rsi, r9
         call    callscope_fill_context_cache
-.irp    name, r10, r10, r9, r8, rdi, rsi, rdx, rcx, rax, rsp
+.irp    name, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax
         pop     \name
 .endr
-        movzx   r11d, r9w
-        jmp     qword ptr gs:[CALLSCOPE_RESUME]
+        ret
         .size   callscope_context_miss, . - callscope_context_miss
 
 // long callscope_system_call(six arguments, number)

@@ -35,6 +35,7 @@ struct MachineState {
   Address program_gs;
   std::uint64_t second_borrowed;
   std::uint64_t clock;
+  std::uint32_t heat;  // See code_guards.h.
 };
 
 // A packed running count starts here. Its sign is then set before it is too large to add to a
@@ -50,6 +51,9 @@ struct ContextCacheEntry {
   std::uint32_t doubled_node;
   std::uint32_t doubled_context;
 };
+// A larger cache misses less, but crowds the program out of the processor's. A key's entry is the
+// one that its low bits choose, or that one's neighbour.
+inline constexpr std::size_t kContextCacheEntries = 8192;
 
 // Threads that have one process id, or a child that borrows the address space until it calls exec.
 struct ThreadGroup {
@@ -96,7 +100,7 @@ struct Thread {
   Thread* next;         // In the list of all threads, idle ones too.
   std::atomic<bool> in_use;
 
-  alignas(shared::kPageBytes) std::array<ContextCacheEntry, 32768> context_cache;
+  alignas(shared::kPageBytes) std::array<ContextCacheEntry, kContextCacheEntries> context_cache;
   alignas(shared::kPageBytes) MachineState state;
   alignas(shared::kPageBytes) shared::ThreadCounts counts;
 

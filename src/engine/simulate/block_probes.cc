@@ -80,7 +80,7 @@ void BlockProbes::plan() {
   std::uint16_t barrier = 0;
   std::int64_t stack_offset = 0;
   block_.weight = 0;
-  block_.first_weight = code_cache().fixed_events.size();
+  block_.first_fixed_events = code_cache().fixed_events.size();
   for (std::uint16_t index = 0; index < block_.instruction_count; ++index) {
     const Instruction& instruction = instructions_[index];
     find_memory_use(instruction, use);

@@ -136,7 +136,7 @@ void find_memory_use(const Instruction& instruction, MemoryUse& use) {
   use.overwritten = 0;
   use.stack_change = 0;
   Decoded decoded;
-  if (!ZYAN_SUCCESS(decoded.read(instruction.address, instruction.length)) ||
+  if (!ZYAN_SUCCESS(decoded.read(instruction.source, instruction.length)) ||
       only_names_memory(decoded.instruction)) {
     return;
   }

@@ -110,6 +110,7 @@ class ContextTree {
 
   [[gnu::noinline]] NodeId add(NodeId parent, EdgeId edge) {
     const NodeId id = nodes.size();
+    __builtin_prefetch(&callees[edge]);
     move_path_to(parent);
     const bool is_twin = callees[edge].has_twin && occurrences_[callees[edge].identity] != 0;
     const EdgeId taken = is_twin ? edge + 1 : edge;
@@ -126,11 +127,10 @@ class ContextTree {
     }
     const bool is_folded = context != id;
     const bool is_call = !returns && !(is_into_middle && parent == shared::kRootNode);
-    nodes.add({.parent = parent,
-               .edge = edge,
-               .is_twin = is_twin,
-               .is_folded = is_folded,
-               .next_child = is_folded ? context : 0});
+    Node& node = nodes[nodes.add({.parent = parent, .next_child = is_folded ? context : 0})];
+    node.edge = edge;
+    node.is_twin = is_twin;
+    node.is_folded = is_folded;
     adopt(parent, id);
     if (settings().has_triggers && !is_folded) {
       note_triggers(id, parent, is_recursive ? 0 : callee.triggers);
@@ -169,8 +169,8 @@ class ContextTree {
     for (; missing > 0; --missing) {
       const Step& outer = path_[depth_];
       Step& step = path_[++depth_];
-      nodes[step.node].is_on_path = 1;
       step.function = callee_of(step.node).identity;
+      nodes[step.node].is_on_path = 1;
       const bool begins_segment = occurrences_[step.function]++ == 0;
       step.segment = begins_segment ? step.node : outer.segment;
       step.segment_function = begins_segment ? step.function : outer.segment_function;
@@ -228,18 +228,27 @@ std::uint64_t context_key(EdgeId edge) { return std::uint64_t{edge} << 32 | scat
 // The nodes that were made just after the wanted one tend to be wanted next, and lie beside it.
 extern "C" [[gnu::flatten]] void callscope_fill_context_cache(Thread& thread, std::uint64_t key) {
   constexpr NodeId kReadAhead = 15;
+  constexpr NodeId kNodesPerLine = 64 / sizeof(Node);
   const TreeGuard guard;
+  const StableArray<Node>& nodes = tree->nodes;
   const EdgeId edge = edge_of_key(key);
   const NodeId wanted =
       tree->find_or_add((static_cast<std::uint32_t>(key) - scatter(edge)) / 2, edge);
+  const auto place_of = [](std::uint64_t its_key) { return its_key / 2 % kContextCacheEntries; };
   const auto remember = [&](std::uint64_t its_key, NodeId id) {
     __builtin_prefetch(&thread.counts.nodes[id]);
-    thread.context_cache[static_cast<std::uint16_t>(its_key) / 2] = {
-        its_key, 2 * id + tree->nodes[id].is_twin * kTwinMark, 2 * tree->context_of(id)};
+    thread.context_cache[place_of(its_key)] = {its_key, 2 * id + nodes[id].is_twin * kTwinMark,
+                                               2 * tree->context_of(id)};
   };
-  if (wanted + kReadAhead < tree->nodes.size()) {
+  thread.context_cache[place_of(key) ^ 1] = thread.context_cache[place_of(key)];
+  if (wanted + kReadAhead < nodes.size()) {
+    // These come from memory, so ask for all at once, and for those of the next miss too.
+    for (NodeId ahead = 0; ahead <= 2 * (kReadAhead + 1); ahead += kNodesPerLine) {
+      __builtin_prefetch(&nodes[wanted + ahead]);
+    }
     for (NodeId id = wanted + kReadAhead; id > wanted; --id) {
-      remember(context_key(tree->nodes[id].edge) + 2 * std::uint64_t{tree->nodes[id].parent}, id);
+      __builtin_prefetch(&nodes[nodes[id].next_sibling]);
+      remember(context_key(nodes[id].edge) + 2 * std::uint64_t{nodes[id].parent}, id);
     }
   }
   remember(key, wanted);

@@ -50,7 +50,7 @@ Thread& start_engine(const launch::Handover& handover, const InitialStack& stack
   emit_common_code();
   if (settings().simulates()) emit_bridges();
   install_signal_stack(thread);
-  adopt_signal_actions(group);
+  adopt_signal_state(thread);
   return thread;
 }
 

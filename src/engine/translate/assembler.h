@@ -14,6 +14,8 @@ namespace callscope::engine {
 
 using HostCode = std::uint8_t*;
 
+inline constexpr std::size_t kCacheLineBytes = 64;
+
 constexpr bool fits_32_bits(std::int64_t value) {
   return value == static_cast<std::int32_t>(value);
 }
@@ -58,6 +60,12 @@ class Assembler {
 
   [[nodiscard]] HostCode start() const { return start_; }
   [[nodiscard]] HostCode here() const { return here_; }
+  // Whether the next instruction can address `target` relative to rip.
+  [[nodiscard]] bool reaches(Address target) const {
+    constexpr std::int64_t kMargin = 64;
+    const auto distance = static_cast<std::int64_t>(target - as_word(here_));
+    return fits_32_bits(distance + kMargin) && fits_32_bits(distance - kMargin);
+  }
   void rewind(std::size_t count) { here_ -= count; }
   // No single translation comes near this margin, so bytes are written unchecked.
   void check_room() const {
@@ -96,7 +104,9 @@ class Assembler {
   void move(Register to, Register from, Width width = Width::k64) { encode(width, 0x8b, to, from); }
   void move_constant(Register to, std::uint64_t constant);
   void zero_extend_16(Register to, Register from) { encode(Width::k32, 0x0fb7, to, from); }
-  void load_address(Register to, const Memory& from) { encode(Width::k64, 0x8d, to, from); }
+  void load_address(Register to, const Memory& from, Width width = Width::k64) {
+    encode(width, 0x8d, to, from);
+  }
   void push(const Memory& from) { encode(Width::k32, 0xff, 6, from); }
   void push(Register from) { bytes({0x40 | from >> 3, 0x50 | (from & 7)}); }
   // These two are not for the low bytes of rsp to rdi.
@@ -114,8 +124,8 @@ class Assembler {
   void add(Register to, const Memory& from) { encode(Width::k64, 0x03, to, from); }
   void add(const Memory& to, Register from) { encode(Width::k64, 0x01, from, to); }
   void add(Register to, Register from) { encode(Width::k64, 0x03, to, from); }
-  void add_constant(const Memory& to, std::int32_t constant) {
-    arithmetic(Width::k64, 0, to, constant);
+  void add_constant(const Memory& to, std::int32_t constant, Width width = Width::k64) {
+    arithmetic(width, 0, to, constant);
   }
   void subtract(Register to, Register from, Width width) { encode(width, 0x2b, to, from); }
   void add_byte_with_carry(const Memory& to, int constant) {
@@ -126,6 +136,7 @@ class Assembler {
   void and_constant(Register to, std::int32_t constant, Width width = Width::k32) {
     arithmetic(width, 4, to, constant);
   }
+  void flip_bits(Register name, std::int32_t bits) { arithmetic(Width::k32, 6, name, bits); }
   void compare_constant(Register left, std::int32_t constant) {
     arithmetic(Width::k64, 7, left, constant);
   }

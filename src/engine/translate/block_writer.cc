@@ -7,12 +7,6 @@ namespace {
 
 constexpr std::uint8_t kRegField = 0x38;
 
-bool is_within_reach(Address target, const std::uint8_t* code) {
-  constexpr std::int64_t kMargin = 64;
-  const auto distance = static_cast<std::int64_t>(target - as_word(code));
-  return fits_32_bits(distance + kMargin) && fits_32_bits(distance - kMargin);
-}
-
 // One of rdi, rsi, rbp and rbx, or of their counterparts among r8 to r15.
 Register unused_register(const Instruction& instruction, bool is_high) {
   const RegisterSet used = decode_operands(instruction).registers;
@@ -24,9 +18,8 @@ Register unused_register(const Instruction& instruction, bool is_high) {
 }  // namespace
 
 void BlockWriter::mark(Address address, FaultKind kind, Register borrowed) {
-  cache_.fault_points.add(
-      {.code_offset = static_cast<std::uint32_t>(out_.here() - out_.start()),
-       .block = block_,
+  cache_.mark(
+      {.block = block_,
        .index = index_,
        .offset_in_block = static_cast<std::uint16_t>(address - cache_.blocks[block_].address),
        .parked = parked(),
@@ -34,7 +27,7 @@ void BlockWriter::mark(Address address, FaultKind kind, Register borrowed) {
        .kind = kind});
 }
 
-void BlockWriter::check_code(bool flags_dead, bool uses_scratch) {
+void BlockWriter::check_code(Address source, bool adds_heat, bool flags_dead, bool uses_scratch) {
   const Address address = cache_.blocks[block_].address;
   if (!uses_scratch) sequence_.park_also(only(kScratch));
   const bool has_scratch = (parked() & only(kScratch)) != 0;
@@ -42,7 +35,8 @@ void BlockWriter::check_code(bool flags_dead, bool uses_scratch) {
   if (has_scratch) check.keep_rax_in_scratch();
   check.stash_flags();
   mark(address, FaultKind::kSelfCheck, has_scratch ? kScratch : kNoRegister);
-  cache_.check_bytes.push_back(check.check_code({.kind = ExitKind::kStale, .block = block_}));
+  cache_.check_bytes.push_back(check.check_code({.kind = ExitKind::kStale, .block = block_},
+                                                pointer_to<void>(source), adds_heat));
   check.finish();
 }
 
@@ -64,14 +58,14 @@ void BlockWriter::copy(const Instruction& instruction) {
     copy_relative(instruction);
   } else {
     if (out_.here() != copied_up_to_) mark(instruction.address);
-    out_.copy(pointer_to<void>(instruction.address), instruction.length);
+    out_.copy(pointer_to<void>(instruction.source), instruction.length);
     copied_up_to_ = out_.here();
   }
   ++index_;
 }
 
 void BlockWriter::copy_relative(const Instruction& instruction) {
-  const std::span original(pointer_to<std::uint8_t>(instruction.address), instruction.length);
+  const std::span original(pointer_to<std::uint8_t>(instruction.source), instruction.length);
   const std::size_t modrm = instruction.relative_modrm_offset;
   const auto tail = original.subspan(modrm + 5);
   const auto rewrite = [&](std::initializer_list<int> addressing, std::uint64_t displacement) {
@@ -82,7 +76,7 @@ void BlockWriter::copy_relative(const Instruction& instruction) {
   };
   const int reg_field = original[modrm] & kRegField;
 
-  if (is_within_reach(instruction.target, out_.here())) {
+  if (out_.reaches(instruction.target)) {
     if (out_.here() != copied_up_to_) mark(instruction.address);
     rewrite({original[modrm]}, instruction.target - as_word(out_.here() + instruction.length));
     copied_up_to_ = out_.here();
@@ -105,7 +99,7 @@ void BlockWriter::copy_with_gs(const Instruction& instruction) {
   const Register keeper = unused_register(instruction, false);
   sequence_.lend_gs(keeper);
   mark(instruction.address, FaultKind::kPlain, keeper);
-  out_.copy(pointer_to<void>(instruction.address), instruction.length);
+  out_.copy(pointer_to<void>(instruction.source), instruction.length);
   sequence_.take_gs_back(keeper);
 }
 
@@ -117,7 +111,7 @@ void BlockWriter::copy_repeated(const Instruction& instruction) {
   HostCode nothing_to_do = out_.short_branch({0xe3});  // jrcxz
   out_.move(kScratch, kRcx, width);
   mark(instruction.address, width == Width::k32 ? FaultKind::kShortRepeat : FaultKind::kRepeat);
-  out_.copy(pointer_to<void>(instruction.address), instruction.length);
+  out_.copy(pointer_to<void>(instruction.source), instruction.length);
   if (instruction.repeats_while_equal || instruction.repeats_while_different) {
     HostCode ran_out =
         out_.short_branch({0x70 | (instruction.repeats_while_equal ? kEqual : kNotEqual)});
@@ -141,14 +135,14 @@ void BlockWriter::push_return_address(const Instruction& call) {
 }
 
 // Leaves it in the scratch register, which still holds the program's value while it is read.
-void BlockWriter::load_branch_target(const Instruction& instruction) {
+bool BlockWriter::load_branch_target(const Instruction& instruction) {
   sequence_.unpark_for(instruction);
   sequence_.park_also(only(kScratch));
   Operands operands = decode_operands(instruction);
   Memory& memory = operands.branch_memory;
   if (instruction.relative_modrm_offset != 0) {
     memory.displacement = static_cast<std::int64_t>(instruction.target);
-    memory.is_relative = is_within_reach(instruction.target, out_.here());
+    memory.is_relative = out_.reaches(instruction.target);
     if (!memory.is_relative && instruction.target > INT32_MAX) {
       out_.move_constant(kScratch, instruction.target);
       memory.base = kScratch;
@@ -158,12 +152,13 @@ void BlockWriter::load_branch_target(const Instruction& instruction) {
   mark(instruction.address);
   if (instruction.flow == Flow::kReturn) {
     out_.pop(kScratch);
-  } else if (operands.branch_register != kNoRegister) {
-    out_.move(kScratch, operands.branch_register);
-  } else {
+  } else if (operands.branch_register == kNoRegister) {
     out_.load(kScratch, memory);
+  } else if (operands.branch_register != kRax) {  // Stashing the flags moves rax there.
+    out_.move(kScratch, operands.branch_register);
   }
   prepare_to_leave(false);
+  return instruction.flow != Flow::kReturn && operands.branch_register == kRax;
 }
 
 ExitId BlockWriter::look_up_target(const Instruction& instruction, const Exit& exit) {
@@ -171,6 +166,7 @@ ExitId BlockWriter::look_up_target(const Instruction& instruction, const Exit& e
   const ExitId id = Sequence(parked(), true).add_exit(exit);
   cache_.exits[id].indirect = cache_.allocate<IndirectSite>();
   Sequence lookup(parked(), false);
+  if (exit.goes_through_rax) lookup.keep_rax_in_scratch();
   lookup.stash_flags();
   if (cache_.variant.simulates() && settings().simulates_branches &&
       instruction.flow != Flow::kReturn) {
@@ -181,9 +177,10 @@ ExitId BlockWriter::look_up_target(const Instruction& instruction, const Exit& e
 }
 
 void BlockWriter::indirect_jump(const Instruction& instruction, bool pops_target) {
-  load_branch_target(instruction);
-  look_up_target(instruction,
-                 {.kind = ExitKind::kIndirectJump, .is_disguised = pops_target, .block = block_});
+  look_up_target(instruction, {.kind = ExitKind::kIndirectJump,
+                               .is_disguised = pops_target,
+                               .goes_through_rax = load_branch_target(instruction),
+                               .block = block_});
   out_.jump(at(kRax, offsetof(IndirectSite::Entry, code)));
 }
 
@@ -191,12 +188,13 @@ void BlockWriter::indirect_jump(const Instruction& instruction, bool pops_target
 // it pushed with the program's own.
 void BlockWriter::call(const Instruction& instruction) {
   if (instruction.flow == Flow::kIndirectCall) {
-    load_branch_target(instruction);
+    const bool goes_through_rax = load_branch_target(instruction);
     sequence_.repark(kAllParked);
-    const ExitId exit = look_up_target(
-        instruction,
-        {.kind = ExitKind::kIndirectCall, .block = block_, .target = instruction.end()});
-    mark(instruction.address, FaultKind::kFlagsInSlot);
+    const ExitId exit = look_up_target(instruction, {.kind = ExitKind::kIndirectCall,
+                                                     .goes_through_rax = goes_through_rax,
+                                                     .block = block_,
+                                                     .target = instruction.end()});
+    mark(instruction.address, FaultKind::kFlagsInSlot, goes_through_rax ? kScratch : kNoRegister);
     out_.call(at(kRax, offsetof(IndirectSite::Entry, code)));
     cache_.exits[exit].continuation = out_.here();
     return;

@@ -18,8 +18,8 @@ class BlockWriter {
 
   [[nodiscard]] RegisterSet parked() const { return sequence_.parked(); }
 
-  // Leaves for the engine if the block's bytes are no longer what they are now.
-  void check_code(bool flags_dead, bool uses_scratch);
+  // Leaves for the engine if the block's bytes are no longer those at `source`.
+  void check_code(Address source, bool adds_heat, bool flags_dead, bool uses_scratch);
   void copy(const Instruction& instruction);
 
   // Comes before each of those below, and after a block's last copy.
@@ -36,7 +36,8 @@ class BlockWriter {
   void copy_relative(const Instruction& instruction);
   void copy_with_gs(const Instruction& instruction);
   void copy_repeated(const Instruction& instruction);
-  void load_branch_target(const Instruction& instruction);
+  // Returns whether it is the program's rax.
+  bool load_branch_target(const Instruction& instruction);
   ExitId look_up_target(const Instruction& instruction, const Exit& exit);
 
   CodeCache& cache_ = code_cache();

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "engine/translate/instruction.h"
-
 namespace callscope::engine {
 
 namespace {
@@ -46,7 +44,7 @@ std::int64_t CodeCache::weight_before(BlockId block, std::uint16_t index) const 
   if (!its.counts() || !its.simulates()) return index;
   std::int64_t weight = 0;
   for (std::uint16_t before = 0; before < index; ++before) {
-    weight += shared::pack(fixed_events[blocks[block].first_weight + before]);
+    weight += shared::pack(fixed_events[blocks[block].first_fixed_events + before]);
   }
   return weight;
 }
@@ -58,7 +56,8 @@ void* CodeCache::allocate_bytes(std::size_t count) {
   return start;
 }
 
-CallSite* CodeCache::add_call_site(BlockId block, Address return_address, HostCode continuation) {
+CallSite* CodeCache::add_call_site(BlockId block, Address return_address,
+                                   const std::uint8_t* continuation) {
   Run& run = runs[blocks[block].run];
   CallSite* site = allocate<CallSite>();
   *site = {.return_address = return_address,
@@ -145,7 +144,6 @@ void CodeCache::discard_run(RunId id) {
 
 // Stable code does not check itself, so a thread that is inside it must be called out.
 void CodeCache::discard_area(CodeArea& area) {
-  forget_decoded_code();
   if (area.runs.empty()) return;
   for (const RunId run : area.runs) discard_run(run);
   area.runs = {};
@@ -182,6 +180,7 @@ void CodeCache::suspend_checked_code(Address start, Address end, bool suspended)
 void CodeCache::share_between_threads() {
   if (only_thread_ == nullptr) return;
   only_thread_ = nullptr;
+  count_call = nullptr;
   for (RunId run = 0; run < runs.size(); ++run) discard_run(run);
   interrupt_all_threads(shared::kCodeChanged);
 }

@@ -52,8 +52,8 @@ struct Block {
   std::uint16_t length;
   RegisterSet parked;  // On entry.
   BlockId next_in_bucket = 0;
-  std::uint32_t first_weight : 30 = 0;  // An index into CodeCache::fixed_events.
-  bool skips_first_line : 1 = false;    // Its parent has just fetched it. Other edges must.
+  std::uint32_t first_fixed_events : 30 = 0;  // In CodeCache::fixed_events.
+  bool skips_first_line : 1 = false;          // Its parent has just fetched it. Other edges must.
   bool ends_in_simulated_branch : 1 = false;
 };
 
@@ -81,7 +81,8 @@ enum class ExitKind : std::uint8_t {
 struct Exit {
   ExitKind kind;
   bool falls_through = false;
-  bool is_disguised = false;  // A jump to a popped address, or a return to a pushed one.
+  bool is_disguised = false;      // A jump to a popped address, or a return to a pushed one.
+  bool goes_through_rax = false;  // So the scratch register holds both the target and rax.
   CallStyle style = CallStyle::kPlain;
   RegisterSet parked = kAllParked;
   BlockId block = kNone;
@@ -102,11 +103,18 @@ struct Exit {
 inline constexpr ExitId kFaultExit = 0;
 inline constexpr ExitId kReturnExit = 1;
 
-enum class FaultKind : std::uint8_t { kPlain, kRepeat, kShortRepeat, kFlagsInSlot, kSelfCheck };
+enum class FaultKind : std::uint8_t {
+  kPlain,
+  kRepeat,
+  kShortRepeat,
+  kFlagsInSlot,
+  kSelfCheck,
+  kBindingCheck
+};
 
 // From here to the next point, translated code is a plain copy of the program's.
 struct FaultPoint {
-  std::uint32_t code_offset;
+  std::uint32_t code_offset = 0;
   BlockId block;
   std::uint16_t index;
   std::uint16_t offset_in_block;
@@ -158,7 +166,7 @@ class CodeCache {
   T* allocate(std::size_t count = 1) {
     return new (allocate_bytes(count * sizeof(T))) T[count]{};
   }
-  CallSite* add_call_site(BlockId block, Address return_address, HostCode continuation);
+  CallSite* add_call_site(BlockId block, Address return_address, const std::uint8_t* continuation);
 
   [[nodiscard]] BlockId find_block(Address address) const;
   void register_block(BlockId id);
@@ -183,6 +191,11 @@ class CodeCache {
   [[nodiscard]] bool holds(const std::uint8_t* address) const {
     return address >= code.start() && address < code.here();
   }
+  // Of the code that is emitted next.
+  void mark(FaultPoint point) {
+    point.code_offset = code.here() - code.start();
+    fault_points.add(point);
+  }
   [[nodiscard]] const FaultPoint& fault_point_for(const std::uint8_t* address) const;
 
   Variant variant{};  // That blocks are found and translated in.
@@ -198,6 +211,7 @@ class CodeCache {
   std::vector<shared::FixedEvents> fixed_events;
   HostCode enter_engine = nullptr;
   HostCode context_miss = nullptr;
+  HostCode count_call = nullptr;  // Null until it is needed.
   HostCode return_to_engine = nullptr;
 
  private:

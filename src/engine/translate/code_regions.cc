@@ -14,21 +14,27 @@
 #include "engine/runtime/session.h"
 #include "engine/runtime/text.h"
 #include "engine/translate/code_cache.h"
+#include "engine/translate/code_guards.h"
 #include "engine/translate/instruction.h"
 
 namespace callscope::engine {
 namespace {
 
-// Memory that is executable, or that was and has not been unmapped since.
+// Smaller regions tend to be part of a heap, whose other data share their pages.
+constexpr std::uint64_t kSmallestGuardedRegion = std::uint64_t{64} << 10;
+
+// Memory that is executable, or that was and has not been unmapped since, or that is not anonymous.
 struct Region {
   Address end;
   CodeArea* area;
   int protection;
   bool is_shared;
+  bool is_anonymous;  // And private, so that only this mapping can change it.
 
   [[nodiscard]] bool is_executable() const { return (protection & PROT_EXEC) != 0; }
+  [[nodiscard]] bool is_writable() const { return (protection & PROT_WRITE) != 0; }
   [[nodiscard]] bool is_stable() const {
-    return area != nullptr && !is_shared && is_executable() && (protection & PROT_WRITE) == 0;
+    return area != nullptr && !is_shared && is_executable() && !is_writable();
   }
 };
 
@@ -96,6 +102,19 @@ void find_function(Address address, Place& place) {
     place.piece_end = std::min(place.piece_end, after->start + area.bias);
 }
 
+// A guarded run lies in one page, so an instruction that may reach into the next stays checked.
+void keep_to_page(Address address, Place& place) {
+  place.piece_start = round_down(address, kPageBytes);
+  place.piece_end = place.piece_start + kPageBytes;
+  const Address last_whole = place.piece_end - kMostInstructionBytes;
+  if (!is_guarded(address)) {
+    place.can_be_guarded = true;
+  } else if (address <= last_whole) {
+    place.is_guarded = true;
+    place.piece_end = last_whole + 1;
+  }
+}
+
 // Asks the collector about the mapping at `start`, with the request that the thread holds.
 CodeArea* describe(Thread& thread, Address start) {
   const shared::ObjectDescription& answer = thread.counts.header.request.answer;
@@ -138,6 +157,7 @@ std::string path_of_descriptor(int descriptor) {
 }
 
 bool Place::flags_are_dead_at(Address address) const {
+  if (is_guarded) return flags_are_dead(address, piece_start, piece_start + kPageBytes);
   return is_stable && flags_are_dead(address, region_start, region_end);
 }
 
@@ -156,10 +176,20 @@ Place locate(Address address) {
               .piece_start = start,
               .piece_end = region.end};
   if (place.area != nullptr) find_function(address, place);
+  // A simulation would see a write twice if it faults.
+  if (region.is_writable() && region.is_anonymous && region.end - start >= kSmallestGuardedRegion &&
+      !settings().simulates()) {
+    keep_to_page(address, place);
+  }
   // A function that only passes a call on may look just like a thunk, so its name counts for more.
   if (place.is_stable && !place.is_named_entry && starts_retpoline(address, region.end))
     place.is_stub = true;
   return place;
+}
+
+bool is_writable_code(Address address) {
+  const auto found = region_at(address);
+  return found != regions.end() && found->second.is_writable();
 }
 
 FunctionKey called_function(const Place& place, Address address) {
@@ -170,19 +200,24 @@ FunctionKey called_function(const Place& place, Address address) {
 
 void note_mapped(Thread& thread, const Mapping& mapping) {
   note_unmapped(mapping.start, mapping.length);
-  if ((mapping.protection & PROT_EXEC) == 0) return;
-  CodeArea* area = mapping.descriptor < 0 ? nullptr : describe_file(thread, mapping);
+  const bool is_executable = (mapping.protection & PROT_EXEC) != 0;
+  const bool is_anonymous = mapping.descriptor < 0 && !mapping.is_shared;
+  if (is_anonymous && !is_executable) return;
+  CodeArea* area =
+      mapping.descriptor >= 0 && is_executable ? describe_file(thread, mapping) : nullptr;
   regions[mapping.start] = {mapping.start + round_up(mapping.length, kPageBytes), area,
-                            mapping.protection, mapping.is_shared};
+                            mapping.protection, mapping.is_shared, is_anonymous};
 }
 
 void note_vdso(Thread& thread, Address start, std::uint64_t length) {
   thread.counts.header.request = {.kind = shared::RequestKind::kDescribeVdso, .length = length};
-  regions[start] = {start + length, describe(thread, start), PROT_READ | PROT_EXEC, false};
+  regions[start] = {start + length, describe(thread, start), PROT_READ | PROT_EXEC, false, false};
 }
 
 void note_unmapped(Address start, std::uint64_t length) {
-  const auto inside = isolate(start, start + round_up(length, kPageBytes));
+  const Address end = start + round_up(length, kPageBytes);
+  forget_guards(start, end);
+  const auto inside = isolate(start, end);
   for (const auto& [region_start, region] : inside) {
     if (region.is_stable()) code_cache().discard_area(*region.area);
     code_cache().discard_checked_code(region_start, region.end);
@@ -210,7 +245,7 @@ void note_protected(Address start, std::uint64_t length, int protection) {
   gaps.emplace_back(covered, end);
   for (const auto& [gap_start, gap_end] : gaps) {
     if (executable && gap_start < gap_end)
-      regions[gap_start] = {gap_end, nullptr, protection, false};
+      regions[gap_start] = {gap_end, nullptr, protection, false, true};
   }
 }
 

@@ -26,8 +26,10 @@ struct CodeArea {
 struct Place {
   CodeArea* area = nullptr;  // Null for generated code.
   // Stable code can only change through a system call. Any other code checks its own bytes
-  // whenever it runs.
+  // whenever it runs, unless its page is guarded.
   bool is_stable = false;
+  bool is_guarded = false;
+  bool can_be_guarded = false;
   Address region_start = 0;
   Address region_end = 0;    // Zero where nothing is executable.
   Address readable_end = 0;  // An instruction may reach into the next region.
@@ -40,6 +42,7 @@ struct Place {
   bool is_named_entry = false;
   bool is_stub = false;  // A PLT entry or a retpoline, which is no frame.
 
+  [[nodiscard]] bool needs_checks() const { return !is_stable && !is_guarded; }
   [[nodiscard]] bool in_piece(Address address) const {
     return address >= piece_start && address < piece_end;
   }
@@ -48,6 +51,8 @@ struct Place {
 
 // All of these need the engine's lock.
 Place locate(Address address);
+// Whether the program may write to what is, or was, executable there.
+bool is_writable_code(Address address);
 // The function that a call to `address` enters.
 FunctionKey called_function(const Place& place, Address address);
 

@@ -20,14 +20,17 @@ std::uint32_t entries_for(std::uint32_t capacity) { return capacity + capacity /
 
 IndirectSite::IndirectSite() : table(&empty_table) {}
 
-IndirectSite::Entry* IndirectSite::home(Address target) const {
-  const std::uint32_t hash = static_cast<std::uint32_t>(target) * kMultiplier >> kShift;
+IndirectSite::Entry* IndirectSite::at_hash(std::uint32_t hash) const {
   return table + (hash & byte_mask) / sizeof(Entry);
 }
 
 IndirectSite::Entry* IndirectSite::probe(Address target) const {
-  Entry* entry = home(target);
-  while (entry->code != nullptr && entry->target != target) ++entry;
+  const auto ends_probe = [target](const Entry* entry) {
+    return entry->code == nullptr || entry->target == target;
+  };
+  if (ends_probe(home(target))) return home(target);
+  Entry* entry = at_hash(static_cast<std::uint32_t>(target) * kMultiplier >> kShift);
+  while (!ends_probe(entry)) ++entry;
   return entry;
 }
 

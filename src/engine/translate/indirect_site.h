@@ -14,7 +14,8 @@ struct IndirectSite {
     const std::uint8_t* code;  // Null ends a probe.
   };
 
-  // The byte offset of a target's first entry is (target * kMultiplier >> kShift) & byte_mask.
+  // A target's entry is at the byte offset (9 * target) & byte_mask, which is quick to compute. If
+  // that is taken, it is the first free one from (target * kMultiplier >> kShift) & byte_mask.
   static constexpr std::uint32_t kMultiplier = 0x9e3779b1;
   static constexpr int kShift = 12;
 
@@ -29,7 +30,8 @@ struct IndirectSite {
 
  private:
   [[nodiscard]] std::uint32_t capacity() const { return byte_mask / sizeof(Entry) + 1; }
-  [[nodiscard]] Entry* home(Address target) const;
+  [[nodiscard]] Entry* at_hash(std::uint32_t hash) const;
+  [[nodiscard]] Entry* home(Address target) const { return at_hash(9 * target); }
   [[nodiscard]] Entry* probe(Address target) const;
   bool place(Address target, const std::uint8_t* code);
   void rebuild();

@@ -4,7 +4,9 @@
 #include <array>
 #include <span>
 
+#include "engine/runtime/memory.h"
 #include "engine/translate/decoded.h"
+#include "engine/translate/instruction_forms.h"
 
 namespace callscope::engine {
 namespace {
@@ -114,14 +116,16 @@ Flow flow_of(const Decoded& decoded) {
              : Flow::kPlain;
 }
 
-void describe_flags(const ZydisDecodedInstruction& decoded, Instruction& instruction) {
+void describe_flags(const ZydisDecodedInstruction& decoded, InstructionForm& form) {
   const ZydisAccessedFlags* flags = decoded.cpu_flags;
   if (flags == nullptr) return;
+  Instruction& instruction = form.instruction;
   instruction.flags_read = flags->tested & kAllStatusFlags;
   // With a count of zero these leave the flags alone, which Zydis does not say.
   const bool may_keep_flags = decoded.meta.category == ZYDIS_CATEGORY_SHIFT ||
                               decoded.meta.category == ZYDIS_CATEGORY_ROTATE ||
                               instruction.flow == Flow::kRepeat;
+  if (may_keep_flags) form.bytes = decoded.length;
   const bool has_count = decoded.raw.imm[0].size != 0 && (decoded.raw.imm[0].value.u & 31) != 0;
   if (!may_keep_flags || has_count) {
     instruction.flags_overwritten =
@@ -129,16 +133,19 @@ void describe_flags(const ZydisDecodedInstruction& decoded, Instruction& instruc
   }
 }
 
-void describe_target(const Decoded& decoded, Instruction& instruction) {
+void describe_target(const Decoded& decoded, InstructionForm& form) {
   const auto& raw = decoded.instruction.raw;
+  Instruction& instruction = form.instruction;
   if (raw.imm[0].is_relative != 0) {
-    instruction.target = instruction.end() + raw.imm[0].value.s;
+    form.relative_offset = raw.imm[0].offset;
+    form.relative_bytes = raw.imm[0].size / 8;
   } else if (instruction.flow == Flow::kReturn) {
     instruction.target = raw.imm[0].value.u;
+    form.bytes = instruction.length;
   } else if (decoded.has(ZYDIS_ATTRIB_HAS_MODRM) && raw.modrm.mod == 0 && raw.modrm.rm == 5 &&
              raw.disp.size != 0) {
-    instruction.target = instruction.end() + raw.disp.value;
-    if (instruction.has_32_bit_address) instruction.target &= UINT32_MAX;
+    form.relative_offset = raw.disp.offset;
+    form.relative_bytes = raw.disp.size / 8;
     instruction.relative_modrm_offset = raw.modrm.offset;
     instruction.extends_base = decoded.context.vector_unified.B != 0;
     instruction.extends_index = decoded.context.vector_unified.X != 0;
@@ -158,12 +165,94 @@ void describe_stack_use(Decoded& decoded, Instruction& instruction) {
       source.raw.sib.base == kRsp && source.raw.sib.index == kRsp && bits.B == 0 && bits.X == 0;
 }
 
-// Liveness looks ahead at what translation reads next, so a small cache halves the decoding.
-std::array<Instruction, 2048> recently_decoded;
+// Other encodings may have part of an opcode, or a register, in their last byte.
+std::uint8_t bytes_before_numbers(const ZydisDecodedInstruction& source) {
+  if (source.encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY) return source.length;
+  if (source.raw.disp.size != 0) return source.raw.disp.offset;
+  return source.raw.imm[0].size != 0 ? source.raw.imm[0].offset : source.length;
+}
+
+InstructionForm describe_form(Address address, std::size_t available) {
+  InstructionForm form;
+  Instruction& instruction = form.instruction;
+  Decoded decoded;
+  const ZyanStatus status =
+      available > 0 ? decoded.read(address, available) : ZYDIS_STATUS_NO_MORE_DATA;
+  if (!ZYAN_SUCCESS(status)) {
+    instruction.flow = status == ZYDIS_STATUS_NO_MORE_DATA ? Flow::kCutOff : Flow::kInvalid;
+    return form;
+  }
+  const ZydisDecodedInstruction& source = decoded.instruction;
+  form.bytes = bytes_before_numbers(source);
+  form.has_modrm = decoded.has(ZYDIS_ATTRIB_HAS_MODRM);
+  instruction.length = source.length;
+  instruction.opcode = source.opcode;
+  instruction.flow = flow_of(decoded);
+  instruction.has_32_bit_address = source.address_width == 32;
+  instruction.repeats_while_equal = decoded.has(ZYDIS_ATTRIB_HAS_REPE);
+  instruction.repeats_while_different = decoded.has(ZYDIS_ATTRIB_HAS_REPNE);
+  instruction.uses_gs = decoded.has(ZYDIS_ATTRIB_HAS_SEGMENT_GS) ||
+                        source.mnemonic == ZYDIS_MNEMONIC_RDGSBASE ||
+                        source.mnemonic == ZYDIS_MNEMONIC_WRGSBASE;
+  if (may_use_parkable(decoded)) {
+    const auto operands = decoded.operands();
+    instruction.parkable_used = registers_of(operands) & kAllParked;
+    instruction.parkable_written = written_registers(operands) & kAllParked;
+  }
+  describe_flags(source, form);
+  describe_target(decoded, form);
+  describe_stack_use(decoded, instruction);
+  if (instruction.uses_gs &&
+      (instruction.flow != Flow::kPlain || instruction.relative_modrm_offset != 0)) {
+    instruction.flow = Flow::kUnsupported;
+  }
+  return form;
+}
+
+template <typename T>
+T value_at(Address address) {
+  T value;
+  std::memcpy(&value, pointer_to<void>(address), sizeof value);
+  return value;
+}
+
+void place_form(const InstructionForm& form, Address address, Address source,
+                Instruction& instruction) {
+  instruction = form.instruction;
+  instruction.address = address;
+  instruction.source = source;
+  if (form.relative_bytes == 0) return;
+  const Address field = source + form.relative_offset;
+  instruction.target =
+      instruction.end() + (form.relative_bytes == 4   ? value_at<std::int32_t>(field)
+                           : form.relative_bytes == 1 ? value_at<std::int8_t>(field)
+                                                      : value_at<std::int16_t>(field));
+  if (instruction.relative_modrm_offset != 0 && instruction.has_32_bit_address) {
+    instruction.target &= UINT32_MAX;
+  }
+}
+
+constinit InstructionForms known_forms;
+
+void decode_alone(Address address, Address source, Address limit, Instruction& instruction) {
+  using Bytes = std::array<std::uint64_t, 2>;
+  const std::size_t available = limit - std::min(source, limit);
+  // The next page may not be readable.
+  if (std::min(available, kPageBytes - source % kPageBytes) < sizeof(Bytes)) {
+    return place_form(describe_form(source, available), address, source, instruction);
+  }
+  const auto bytes = value_at<Bytes>(source);  // A form must agree with its key.
+  if (const InstructionForm* known = known_forms.find(bytes[0])) {
+    return place_form(*known, address, source, instruction);
+  }
+  const InstructionForm form = describe_form(as_word(&bytes), sizeof bytes);
+  if (form.instruction.can_run()) known_forms.add(bytes[0], form);
+  place_form(form, address, source, instruction);
+}
 
 bool flags_die(Address address, StatusFlags live, Address start, Address limit, int& budget) {
   while (budget-- > 0 && address >= start && address < limit) {
-    const Instruction instruction = decode_stable(address, limit);
+    const Instruction instruction = decode(address, limit);
     if ((instruction.flags_read & live) != 0) return false;
     if (instruction.flow == Flow::kJump || instruction.flow == Flow::kCall) {
       address = instruction.target;
@@ -183,62 +272,26 @@ bool flags_die(Address address, StatusFlags live, Address start, Address limit, 
 
 }  // namespace
 
-Instruction decode(Address address, Address limit) {
-  Instruction instruction{.address = address};
-  if (starts_with(kClientRequestMarker, address, limit)) {
-    instruction.length = kClientRequestMarker.size();
-    instruction.flow = Flow::kClientRequest;
-    return instruction;
-  }
-  Decoded decoded;
-  const ZyanStatus status =
-      address < limit ? decoded.read(address, limit - address) : ZYDIS_STATUS_NO_MORE_DATA;
-  if (!ZYAN_SUCCESS(status)) {
-    instruction.flow = status == ZYDIS_STATUS_NO_MORE_DATA ? Flow::kCutOff : Flow::kInvalid;
-    return instruction;
-  }
-  const ZydisDecodedInstruction& source = decoded.instruction;
-  instruction.length = source.length;
-  instruction.opcode = source.opcode;
-  instruction.flow = flow_of(decoded);
-  instruction.has_32_bit_address = source.address_width == 32;
-  instruction.repeats_while_equal = decoded.has(ZYDIS_ATTRIB_HAS_REPE);
-  instruction.repeats_while_different = decoded.has(ZYDIS_ATTRIB_HAS_REPNE);
-  instruction.uses_gs = decoded.has(ZYDIS_ATTRIB_HAS_SEGMENT_GS) ||
-                        source.mnemonic == ZYDIS_MNEMONIC_RDGSBASE ||
-                        source.mnemonic == ZYDIS_MNEMONIC_WRGSBASE;
-  if (may_use_parkable(decoded)) {
-    const auto operands = decoded.operands();
-    instruction.parkable_used = registers_of(operands) & kAllParked;
-    instruction.parkable_written = written_registers(operands) & kAllParked;
-  }
-  describe_flags(source, instruction);
-  describe_target(decoded, instruction);
-  describe_stack_use(decoded, instruction);
-  if (instruction.uses_gs &&
-      (instruction.flow != Flow::kPlain || instruction.relative_modrm_offset != 0)) {
-    instruction.flow = Flow::kUnsupported;
+void decode(Address address, Address source, Address limit, Instruction& instruction) {
+  decode_alone(address, source, limit, instruction);
+  if (instruction.opcode == kClientRequestMarker[1] &&
+      starts_with(kClientRequestMarker, source, limit)) {
+    instruction = {.address = address,
+                   .source = source,
+                   .length = kClientRequestMarker.size(),
+                   .flow = Flow::kClientRequest};
   }
   if (instruction.flow == Flow::kCall &&
-      (instruction.target == instruction.end() || is_speculation_trap(instruction.end(), limit))) {
+      (instruction.target == instruction.end() ||
+       is_speculation_trap(source + instruction.length, limit))) {
     instruction.flow = Flow::kPushAndJump;
   }
-  return instruction;
 }
-
-const Instruction& decode_stable(Address address, Address limit) {
-  Instruction& cached = recently_decoded[address % recently_decoded.size()];
-  if (cached.address != address || cached.length == 0) cached = decode(address, limit);
-  return cached;
-}
-
-void forget_decoded_code() { recently_decoded.fill({}); }
 
 Operands decode_operands(const Instruction& instruction) {
   Decoded decoded;
   Operands result;
-  // Another thread may have rewritten it. The block's own check then discards the translation.
-  if (!ZYAN_SUCCESS(decoded.read(instruction.address, instruction.length))) return result;
+  if (!ZYAN_SUCCESS(decoded.read(instruction.source, instruction.length))) return result;
   const auto operands = decoded.operands();
   result.registers = registers_of(operands);
   result.writes_off_stack = std::ranges::any_of(operands, [](const ZydisDecodedOperand& operand) {

@@ -31,11 +31,14 @@ enum class Flow : std::uint8_t {
   kCutOff,  // It does not end within executable memory.
 };
 
+inline constexpr std::size_t kMostInstructionBytes = 19;  // Of a client request.
+
 using StatusFlags = std::uint16_t;
 inline constexpr StatusFlags kAllStatusFlags = 0x8d5;
 
 struct Instruction {
   Address address = 0;
+  Address source = 0;  // Where its bytes are read: at its address, or in a copy.
   Address target = 0;  // Of a direct branch or a rip-relative operand. For `ret`, its operand.
   RegisterSet parkable_used = 0;
   RegisterSet parkable_written = 0;
@@ -61,11 +64,13 @@ struct Instruction {
   [[nodiscard]] bool can_run() const { return flow < Flow::kUnsupported; }
 };
 
-// Reads no byte at or past `limit`.
-Instruction decode(Address address, Address limit);
-// For code that cannot change until forget_decoded_code() is called.
-const Instruction& decode_stable(Address address, Address limit);
-void forget_decoded_code();
+// Reads the bytes from `source`, and none at or past `limit`. This needs the engine's lock.
+void decode(Address address, Address source, Address limit, Instruction& instruction);
+inline Instruction decode(Address address, Address limit) {
+  Instruction instruction;
+  decode(address, address, limit, instruction);
+  return instruction;
+}
 
 // Slower questions, for the few instructions that raise them.
 struct Operands {

@@ -12,7 +12,7 @@ namespace callscope::engine {
 namespace {
 
 constexpr int kMaxStubHops = 8;  // Stubs do not loop, but what looks like one might.
-constexpr std::size_t kEntryAlignment = 64;
+constexpr std::size_t kEntryAlignment = 32;
 constexpr std::size_t kJumpBytes = 5;
 
 // A block that exists, or the one that the next translation will begin with.
@@ -40,6 +40,7 @@ class Target {
 };
 
 absl::flat_hash_map<Address, BlockId> twin_gateways;
+absl::flat_hash_map<BlockId, ExitId> call_of_stub;  // The direct call that a copy was made for.
 
 // The target of a call. Its name does not depend on the caller's, but on whether it is recursive.
 class CallTarget : public Target {
@@ -119,8 +120,8 @@ BlockId emit_jump(const Exit& exit, Address address) {
   const Target target(address);
   const Block& source = code_cache().blocks[exit.block];
   const bool is_indirect = exit.kind == ExitKind::kIndirectJump;
-  Sequence sequence(exit.parked, target.flags_dead(),
-                    is_indirect ? Sequence::Flags::kInSlot : Sequence::Flags::kLive);
+  Sequence sequence = is_indirect ? Sequence::after_look_up(exit, target.flags_dead())
+                                  : Sequence(exit.parked, target.flags_dead());
   Arrival arrival = after(exit.block, exit.parked, exit.falls_through);
   if (!exit.falls_through) probe_last_branch(sequence, exit.block, true);
   if (target.place.is_stub && source.traits.stub_hops < kMaxStubHops) {
@@ -148,18 +149,29 @@ BlockId emit_jump(const Exit& exit, Address address) {
 
 HostCode emit_call_entry(const CallTarget& target) {
   CodeCache& cache = code_cache();
-  if (!target.place.is_stable) target.translate_if_new({});
+  if (target.place.needs_checks()) target.translate_if_new({});
   cache.code.align(kEntryAlignment);
   HostCode entry = cache.code.here();
   Sequence sequence(kAllParked, target.flags_dead());
-  if (!target.place.is_stable && cache.blocks[target.block].length != 0) {
+  if (target.place.needs_checks() && cache.blocks[target.block].length != 0) {
     // Another function may stand here by now, so check before the call is counted.
     sequence.stash_flags();
-    sequence.check_code({.kind = ExitKind::kStaleCall, .block = target.block});
+    sequence.check_code({.kind = ExitKind::kStaleCall, .block = target.block},
+                        pointer_to<void>(target.address));
   }
   sequence.enter_call(target.block, target.twin);
   target.translate_if_new({});
   return cache.blocks[target.block].call_entry = entry;
+}
+
+HostCode function_entry(ExitId exit, CallSite& site, BlockId from, const Target& called) {
+  CodeCache& cache = code_cache();
+  const CallTarget target(called, CallStyle::kPlain);
+  site.context_key = context_key(target.add_edge(from, false));
+  HostCode entry = target.exists() ? cache.blocks[target.block].call_entry : nullptr;
+  if (entry == nullptr) entry = emit_call_entry(target);
+  cache.remember_link(exit, called.address, target.block);
+  return entry;
 }
 
 // Returns the code that `site` must call, and remembers the link.
@@ -169,20 +181,41 @@ HostCode entry_for(ExitId exit, CallSite& site, Address address) {
   if (called.place.is_stub) {
     HostCode entry = cache.code.here();
     Sequence(kAllParked, false).push_frame();
-    cache.remember_link(exit, address,
-                        copy_stub(called, after(site.block, kAllParked, false), true));
+    const BlockId stub = copy_stub(called, after(site.block, kAllParked, false), true);
+    cache.remember_link(exit, address, stub);
+    if (cache.exits[exit].kind == ExitKind::kCall && called.place.is_stable &&
+        !cache.variant.simulates()) {
+      call_of_stub[stub] = exit;
+    }
     return entry;
   }
   if (call_needs_engine(cache.variant, called.place, false)) {
     const Exit call{.kind = ExitKind::kEngineCall, .target = address};
     return cache.exits[Sequence(kAllParked, false).add_exit(call)].stub;
   }
-  const CallTarget target(called, CallStyle::kPlain);
-  site.context_key = context_key(target.add_edge(site.block, false));
-  HostCode entry = target.exists() ? cache.blocks[target.block].call_entry : nullptr;
-  if (entry == nullptr) entry = emit_call_entry(target);
-  cache.remember_link(exit, address, target.block);
-  return entry;
+  return function_entry(exit, site, site.block, called);
+}
+
+// The entry may be emitted only after the jump.
+template <typename FindEntry>
+void jump_to_entry(const CallSite& site, const FindEntry& find_entry) {
+  Assembler& out = code_cache().code;
+  out.load_address(kScratch, nearby(&site));
+  HostCode displacement = out.jump(out.here());
+  Assembler::retarget(displacement, find_entry());
+}
+
+// The GOT entry that a stub jumps through, if it does nothing else.
+std::optional<Address> slot_of_stub(const Block& stub) {
+  constexpr std::array<std::uint8_t, 4> kEndBranch{0xf3, 0x0f, 0x1e, 0xfa};
+  const Address jump_address = stub.address + stub.last_instruction_offset;
+  const Instruction jump = decode(jump_address, stub.address + stub.length);
+  const std::span before(pointer_to<std::uint8_t>(stub.address), stub.last_instruction_offset);
+  if (jump.relative_modrm_offset == 0 || decode_operands(jump).branch_memory.segment_prefix != 0 ||
+      !(before.empty() || std::ranges::equal(before, kEndBranch))) {
+    return std::nullopt;
+  }
+  return jump.target;
 }
 
 // Whether the exit is the last thing emitted, and will never be needed again once it is linked.
@@ -228,6 +261,32 @@ HostCode link_call(ExitId id) {
   return exit.linked;
 }
 
+HostCode bypass_stub(ExitId jump, Address address) {
+  CodeCache& cache = code_cache();
+  const BlockId stub_id = begin_link(jump).block;
+  const Block& stub = cache.blocks[stub_id];
+  const auto found = call_of_stub.find(stub_id);
+  if (found == call_of_stub.end()) return nullptr;
+  const Target target(address);
+  if (target.place.is_stub) return nullptr;  // It is not bound yet.
+  const ExitId id = call_of_stub.extract(found).mapped();
+  const Exit& call = cache.exits[id];
+  if (call.linked == nullptr || cache.runs[stub.run].is_discarded || !target.place.is_entry ||
+      !target.flags_dead() || call_needs_engine(cache.variant, target.place, false)) {
+    return nullptr;
+  }
+  const std::optional<Address> slot = slot_of_stub(stub);
+  if (!slot) return nullptr;
+  CallSite* site =
+      cache.add_call_site(call.block, call.call->return_address, call.call->continuation);
+  site->weight += stub.weight;
+  HostCode code = cache.code.here();
+  Sequence(kAllParked, true).check_binding(call, *slot, address);
+  jump_to_entry(*site, [&] { return function_entry(id, *site, stub_id, target); });
+  Assembler::retarget(call.patch, code);
+  return code;
+}
+
 void link_indirect_jump(ExitId id, Address target) {
   CodeCache& cache = code_cache();
   const Exit& exit = begin_link(id);
@@ -243,10 +302,8 @@ void link_indirect_call(ExitId id, Address target) {
   if (exit.indirect->contains(target)) return;
   CallSite* site = cache.add_call_site(exit.block, exit.target, exit.continuation);
   HostCode code = cache.code.here();
-  Sequence(kAllParked, Target(target).flags_dead(), Sequence::Flags::kInSlot).finish();
-  cache.code.load_address(kScratch, nearby(site));
-  HostCode to_entry = cache.code.jump(code);
-  Assembler::retarget(to_entry, entry_for(id, *site, target));
+  Sequence::after_look_up(exit, Target(target).flags_dead()).finish();
+  jump_to_entry(*site, [&] { return entry_for(id, *site, target); });
   exit.indirect->insert(target, code);
 }
 

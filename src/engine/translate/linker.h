@@ -10,6 +10,9 @@ namespace callscope::engine {
 HostCode link_branch(ExitId id);
 HostCode link_call(ExitId id);
 // These add `target` to the site's table.
+// Once a called stub has jumped to a function, the call goes straight there for as long as the GOT
+// agrees. Returns the code that it now calls, or null if the jump is of another kind.
+HostCode bypass_stub(ExitId jump, Address address);
 void link_indirect_jump(ExitId id, Address target);
 void link_indirect_call(ExitId id, Address target);
 

@@ -9,18 +9,36 @@ namespace callscope::engine {
 namespace {
 
 constexpr std::size_t kMaxInstructions = 240;
-static_assert(kMaxInstructions * 19 <= CodeCache::kMaxRunBytes);
+static_assert(kMaxInstructions * kMostInstructionBytes <= CodeCache::kMaxRunBytes);
 // The load of a block must stay below kMostPackedUncharged, though `xsave` makes 35 accesses.
 constexpr std::size_t kMaxPackedInstructions = 48;
 
 using Plan = std::vector<PlannedInstruction>;
+
+struct Source {
+  Address start;
+  Address end;
+};
+
+// Another thread may rewrite checked code while it is being translated.
+Source snapshot_from(Address start, const Place& place) {
+  static std::array<std::uint8_t, CodeCache::kMaxRunBytes> bytes;
+  std::size_t size =
+      std::min(bytes.size(), place.readable_end - std::min(start, place.readable_end));
+  // A file's mapping may be longer than the file.
+  while (!copy_checked(bytes.data(), pointer_to<void>(start), size)) {
+    size = std::max(round_down(start + size - 1, kPageBytes), start) - start;
+  }
+  return {as_word(bytes.data()), as_word(bytes.data()) + size};
+}
 
 std::optional<Address> successor(const Instruction& instruction, const Place& place) {
   switch (instruction.flow) {
     case Flow::kJump:
     case Flow::kPushAndJump:
     case Flow::kTransaction:
-      if (place.is_stable && instruction.target > instruction.address) return instruction.target;
+      if (!place.needs_checks() && instruction.target > instruction.address)
+        return instruction.target;
       return std::nullopt;
     case Flow::kStop:
     case Flow::kIndirectJump:
@@ -56,15 +74,16 @@ void mark_jump_targets(Plan& plan) {
 const Plan& plan_run(Address start, const Place& place, bool is_private) {
   static Plan plan;
   plan.clear();
+  const Source source =
+      place.needs_checks() ? snapshot_from(start, place) : Source{start, place.readable_end};
   bool starts_block = true;
   for (Address address = start;;) {
     PlannedInstruction& next = plan.emplace_back();
-    static_cast<Instruction&>(next) = place.is_stable ? decode_stable(address, place.readable_end)
-                                                      : decode(address, place.readable_end);
+    decode(address, source.start + (address - start), source.end, next);
     next.starts_block = starts_block || !next.can_run();
     // A store may rewrite the very next instruction, which must then be checked again.
     starts_block = next.ends_block() ||
-                   (!place.is_stable && decode_operands(next).writes_off_stack) ||
+                   (place.needs_checks() && decode_operands(next).writes_off_stack) ||
                    (settings().simulates() && plan.size() % kMaxPackedInstructions == 0);
     const std::optional<Address> following = successor(next, place);
     if (!following || !place.in_piece(*following) || plan.size() == kMaxInstructions ||

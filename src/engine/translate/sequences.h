@@ -10,6 +10,8 @@ namespace callscope::engine {
 
 // Emits the ways into the engine that all code shares.
 void emit_common_code();
+// Ends the stub that began at `exit.stub`.
+ExitId finish_exit(const Exit& exit);
 
 // Emits one piece of counting code, and keeps track of where the program's status flags are.
 class Sequence {
@@ -62,10 +64,14 @@ class Sequence {
 
   // Finds the target in the scratch register. The next instruction must go through `[rax + 8]`.
   void look_up_target(ExitId exit);
+  // Begins the code that such a lookup leads to.
+  static Sequence after_look_up(const Exit& exit, bool flags_dead);
+  // Goes on to the stub that `call` is linked to, unless `slot` holds `target`.
+  void check_binding(const Exit& call, Address slot, Address target);
   void leave_if_off_stack(BlockId block, Address target);
-  // After stash_flags(): leaves if the block's bytes are no longer what they are now. Returns a
-  // byte that makes the check fail while it is inverted.
-  HostCode check_code(const Exit& stale);
+  // After stash_flags(): leaves if the block's bytes are not `expected`. Returns a
+  // byte that makes the check fail while it is inverted. A sample of heat takes the same exit.
+  HostCode check_code(const Exit& stale, const void* expected, bool adds_heat = false);
 
   // Makes a stub that enters the engine, and returns the exit's id.
   ExitId add_exit(Exit exit);
@@ -86,8 +92,11 @@ class Sequence {
   void gather_running(std::int64_t weight);
   void restart_running(std::int64_t uncharged);
   void charge_context(Register index = kScratch);
-  void look_up_context(BlockId block, BlockId twin);
-  void enter_context(BlockId block, std::uint32_t mark);
+  void push_counted_frame();
+  void look_up_context();
+  void enter_context(std::uint32_t mark);
+  void enter_block_or_twin(BlockId block, BlockId twin);
+  static HostCode shared_call_routine();
   void enter_callee(BlockId block);
   void go_to_if(Condition condition, BlockId block);
   ExitId add_exit_keeping_flags(Exit exit);

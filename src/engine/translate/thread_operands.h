@@ -34,6 +34,8 @@ inline Memory edge_counter(EdgeId edge) {
   return in_thread(offsetof(Thread, counts.edges) + sizeof(std::uint64_t) * edge);
 }
 inline Memory borrowed_slot() { return in_thread(offsetof(Thread, state.borrowed)); }
+inline Memory clock_slot() { return in_thread(offsetof(Thread, state.clock)); }
+inline Memory shadow_limit() { return in_thread(offsetof(Thread, counts.header.shadow_limit)); }
 inline Memory running_slot() { return in_thread(offsetof(Thread, state.running)); }
 inline Memory shadow_top_slot() { return in_thread(offsetof(Thread, state.shadow_top)); }
 

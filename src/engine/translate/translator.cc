@@ -151,8 +151,13 @@ class RunTranslator {
       return std::nullopt;
     }
     BlockWriter writer(block_, arrival_.from, instructions, place_);
-    if (!place_.is_stable) {
-      writer.check_code(overwrites_flags_unread(instructions),
+    if (place_.needs_checks()) {
+      const Instruction& last = instructions.back();
+      const bool may_repeat =
+          block_ == cache_.runs[run_].first_block ||
+          (last.ends_block() && last.target != 0 && last.target <= last.address);
+      writer.check_code(first.source, place_.can_be_guarded && may_repeat,
+                        overwrites_flags_unread(instructions),
                         std::ranges::any_of(instructions, [](const Instruction& instruction) {
                           return (instruction.parkable_used & only(kScratch)) != 0;
                         }));
