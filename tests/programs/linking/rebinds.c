@@ -6,8 +6,7 @@
 #include "program.h"
 
 int library_entry(int value);
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
-extern void* _GLOBAL_OFFSET_TABLE_[];
+extern void* offset_table[] __asm__("_GLOBAL_OFFSET_TABLE_");
 
 enum { kPage = 4096 };
 
@@ -38,7 +37,7 @@ FUNCTION void on_fault(int number) {
 
 static void** entry_of_library_entry(void) {
   void* const bound = dlsym(RTLD_DEFAULT, "library_entry");
-  void** entry = _GLOBAL_OFFSET_TABLE_;
+  void** entry = offset_table;
   while (*entry != bound) ++entry;
   return entry;
 }
