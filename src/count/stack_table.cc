@@ -1,7 +1,5 @@
 #include "count/stack_table.h"
 
-#include "support/huge_pages.h"
-
 namespace callscope::count {
 namespace {
 
@@ -10,10 +8,12 @@ constexpr ContextId kChildrenAreHashed = kNoId - 1;
 
 }  // namespace
 
+// Not in huge pages: the counts have used up those that the program freed, and fresh ones cost
+// more.
 StackTable::StackTable(ContextTree& tree, std::size_t expected_rows) : tree_(tree) {
-  reserve_in_huge_pages(tree.parent, expected_rows);
-  reserve_in_huge_pages(tree.function, expected_rows);
-  reserve_in_huge_pages(families_, expected_rows);
+  tree.parent.reserve(expected_rows);
+  tree.function.reserve(expected_rows);
+  families_.reserve(expected_rows);
 }
 
 ContextId StackTable::child(ContextId parent, FunctionId function) {
